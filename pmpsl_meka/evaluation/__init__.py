@@ -1,0 +1,1 @@
+"""Folds, the resumable parallel runner, run folders and comparison."""

@@ -1,0 +1,1 @@
+"""Proteins to numbers: GO encodings, homology transfer and text."""

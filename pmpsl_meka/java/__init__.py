@@ -1,0 +1,1 @@
+"""Finding the jars, starting the JVM once, and turning Java exceptions into ours."""

@@ -1,0 +1,1 @@
+"""The four benchmarks, their settings and their published figures."""

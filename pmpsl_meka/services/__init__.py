@@ -1,0 +1,1 @@
+"""Downloads from UniProt, PubMed and the Gene Ontology Consortium."""

@@ -1,0 +1,91 @@
+"""Feature tables, with and without labels."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import limits
+from .errors import InputError
+
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+
+class Column(NamedTuple):
+    """A feature. A nominal one lists its ``categories``, and its cells hold their positions."""
+
+    name: str
+    categories: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Rows of features with all that ARFF can say of them. Indexing selects rows.
+
+    ``values`` is a float array or a SciPy CSR array, with NaN for a missing value. Meka grows other trees
+    from sparse rows than from their dense twins, so the form is kept. ``weights`` is None if all are 1.
+    """
+
+    values: Any
+    columns: tuple[Column, ...]
+    weights: Floats | None = None
+
+    @classmethod
+    def of(cls, X: Any) -> "Features":
+        """``X`` itself, or the numeric features in an array, a data frame or a sparse matrix."""
+        if isinstance(X, Features):
+            return X
+        try:
+            values = X.tocsr().astype(float) if hasattr(X, "tocsr") else np.asarray(X, dtype=float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"features must be numbers: {error}") from error
+        if values.ndim != 2:
+            raise InputError(f"features must have the shape (rows, features), not {values.shape}")
+        return cls(values, tuple(Column(f"feature{i + 1}") for i in range(values.shape[1])))
+
+    @property
+    def sparse(self) -> bool:
+        return not isinstance(self.values, np.ndarray)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.values.shape
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, rows: Any) -> "Features":
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, values=self.values[rows], weights=weights)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A labelled feature table: what one ARFF file holds. ``labels`` has the shape (rows, locations)."""
+
+    name: str
+    features: Features
+    labels: Bools
+    locations: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, rows: Any) -> "Dataset":
+        return replace(self, features=self.features[rows], labels=self.labels[rows])
+
+
+def as_labels(Y: Any, rows: int) -> Bools:
+    """Check that ``Y`` holds a 0 or 1 for each of ``rows`` rows and each label, and return it as booleans."""
+    labels = np.asarray(Y.toarray() if hasattr(Y, "toarray") else Y)
+    if labels.ndim != 2 or len(labels) != rows or not labels.size:
+        raise InputError(f"labels must have the shape ({rows} rows, at least one label), not {labels.shape}")
+    if labels.shape[1] > limits.MAX_LABELS:
+        raise InputError(f"{labels.shape[1]:,} labels are more than the limit of {limits.MAX_LABELS:,}")
+    if labels.dtype != bool and (odd := np.argwhere((labels != 0) & (labels != 1))).size:
+        row, column = odd[0]
+        raise InputError(f"label {column + 1} of row {row + 1} is {labels[row, column]}, not 0 or 1")
+    return labels.astype(bool, copy=False)

@@ -1,0 +1,1 @@
+"""One function for each command, from input paths to a finished run."""
