@@ -126,7 +126,7 @@ def _stages(texts: list[str], ontology: Ontology) -> Iterator[Counts]:
 
 
 def _phrases(ontology: Ontology, stems: Stems, vocabulary: set[str]) -> dict[str, set[str]]:
-    """The terms that each stemmed name or synonym means. Phrases with a stem that no text has are left out."""
+    """The terms that each stemmed name or synonym means. Phrases that no text can hold are left out."""
     meanings = defaultdict(set)
     for identifier, term in ontology.terms.items():
         for phrase in map(stems.of, (term.name, *term.exact_synonyms)):

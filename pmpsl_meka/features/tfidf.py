@@ -18,7 +18,7 @@ class TfIdf(Estimator):
 
     With f a count, n the training rows and D those that have the feature, ``paper`` is f ln(n / D).
     ``balanced`` is (1 + ln f) ln(n / D) with each row scaled to length 1, so that long texts and repeated
-    words weigh no more than others. scikit-learn's ``TfidfTransformer`` can give neither: it adds 1 to the IDF.
+    words weigh no more than others. scikit-learn's transformer gives neither: it adds 1 to the IDF.
 
     After ``fit``, ``columns_`` holds the positions of the kept columns and ``idf_`` their ln(n / D).
     """

@@ -41,7 +41,7 @@ class Sigmoid(NamedTuple):
 
 
 def fit_svm(X: Any, labels: Bools) -> Linear:
-    """libSVM with a linear kernel and C = 1. Most of its time goes into row products, which the labels share."""
+    """libSVM with a linear kernel and C = 1. Its time goes into row products, which the labels share."""
     rows = X.shape[0]
     with _large_grams if rows > _SMALL_GRAM_ROWS else nullcontext():
         gram = _gram(X) if rows <= MAX_GRAM_ROWS else None

@@ -15,15 +15,20 @@ RETRIED_STATUSES = (429, 500, 502, 503, 504)
 _LONGEST_RETRY_AFTER = 300
 
 
-def session(retries: int = 5, backoff: float = 0.25) -> "requests.Session":
+def session(retries: int = 5, backoff: float = 0.25, *, least_wait: float = 0) -> "requests.Session":
     """A session that retries lost connections and busy servers, waiting as long as Retry-After asks.
 
-    POST is retried too, because the services that we use only read.
+    POST is retried too, because the services that we use only read. The first retry comes at once, unless
+    ``least_wait`` gives the seconds that a rate limit calls for.
     """
     import requests
     from urllib3.util import Retry
 
-    retry = Retry(
+    class PacedRetry(Retry):
+        def get_backoff_time(self) -> float:
+            return max(least_wait, super().get_backoff_time())
+
+    retry = PacedRetry(
         total=retries,
         backoff_factor=backoff,
         status_forcelist=RETRIED_STATUSES,
@@ -65,7 +70,7 @@ def _cause(error: Exception) -> str:
     from requests import exceptions
 
     causes = {
-        exceptions.SSLError: "could not be reached securely: check the certificates, or set REQUESTS_CA_BUNDLE",
+        exceptions.SSLError: "could not be reached securely: check certificates, or set REQUESTS_CA_BUNDLE",
         exceptions.ProxyError: "could not be reached through the proxy: check HTTPS_PROXY",
         exceptions.Timeout: "did not answer in time: try again later",
         exceptions.ConnectionError: "could not be reached or stopped answering: check the network connection",
