@@ -61,6 +61,23 @@ class Features:
         weights = None if self.weights is None else self.weights[rows]
         return replace(self, values=self.values[rows], weights=weights)
 
+    def row_weights(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    def dense(self) -> Floats:
+        return self.values.toarray() if self.sparse else self.values
+
+    def followed_by(self, other: "Features") -> "Features":
+        """These rows, then those of ``other``, in this table's form."""
+        if self.sparse:
+            from scipy import sparse
+
+            values = sparse.vstack([self.values, sparse.csr_array(other.values)], format="csr")
+        else:
+            values = np.vstack([self.values, other.dense()])
+        weights = np.concatenate([self.row_weights(), other.row_weights()])
+        return replace(self, values=values, weights=None if (weights == 1).all() else weights)
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -76,6 +93,36 @@ class Dataset:
 
     def __getitem__(self, rows: Any) -> "Dataset":
         return replace(self, features=self.features[rows], labels=self.labels[rows])
+
+    @property
+    def relation(self) -> str:
+        """The relation name, from which Meka reads the number of labels after the first colon."""
+        return f"{self.name.replace(':', ' ').strip() or 'data'}: -C {len(self.locations)}"
+
+    @property
+    def columns(self) -> list[Column]:
+        """The labels, then the features, renamed where they bear a label's name."""
+        columns = [Column(name, ("0", "1")) for name in self.locations]
+        taken = set(self.locations)
+        for name, categories in self.features.columns:
+            while name in taken:
+                name += "_"
+            taken.add(name)
+            columns.append(Column(name, categories))
+        return columns
+
+    def cells(self) -> Any:
+        """The values of :attr:`columns`, dense or sparse as the features are."""
+        if not self.features.sparse:
+            return np.hstack([self.labels, self.features.values], dtype=float)
+        from scipy import sparse
+
+        cells = sparse.hstack(
+            [sparse.csr_array(self.labels), self.features.values], format="csr", dtype=float
+        )
+        cells.sum_duplicates()
+        cells.eliminate_zeros()
+        return cells
 
 
 def as_labels(Y: Any, rows: int) -> Bools:

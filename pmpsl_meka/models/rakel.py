@@ -60,6 +60,10 @@ class RAkELBase(Classifier, ABC):
         """For each label, the number of subsets that hold it."""
         return np.bincount(self.subsets(labels).ravel(), minlength=labels)
 
+    def uncovered(self, labels: int) -> list[int]:
+        """The labels that no subset holds, which can never be predicted."""
+        return np.flatnonzero(self.possible_votes(labels) == 0).tolist()
+
     def thresholds(self, labels: int) -> Floats:
         """For each label, the score from which it is assigned."""
         votes = self.possible_votes(labels)

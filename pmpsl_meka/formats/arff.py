@@ -1,0 +1,248 @@
+"""Meka's ARFF files: read by Weka's own reader, written with liac-arff."""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from ..errors import InputError
+from ..java.instances import dense_cells, sparse_cells
+from ..java.jvm import calls_java, java_class
+from ..table import Bools, Column, Dataset, Features, Floats
+from .files import PathArg, read_lines, replacing
+
+
+def is_arff(path: PathArg) -> bool:
+    """Whether the file is named as ARFF or starts as ARFF does."""
+    if ".arff" in Path(path).name.lower():
+        return True
+    if Path(path).suffix.lower() in (".xlsx", ".xls", ".ods"):
+        return False
+    content = (line.strip() for line in read_lines(path))
+    return next((line for line in content if line and line[0] != "%"), "").lower().startswith("@relation")
+
+
+def read_arff(path: PathArg, label_count: int | None = None, *, labelled: bool = True) -> Dataset:
+    """Read a Meka ARFF file, dense or sparse, with its labels first (``-C n``) or last (``-C -n``).
+
+    :param label_count: for a file that has no ``-C``, as Mulan's: the number of labels, which come last
+    :param labelled: False lets labels be missing, for rows that are yet to be predicted
+    """
+    source = _Source(path)
+    relation, columns, cells, weights = _parse(source)
+    is_label = _label_columns(source, relation, len(columns), label_count)
+    label_columns = [column for column, flag in zip(columns, is_label, strict=True) if flag]
+    values = cells[:, np.flatnonzero(is_label)]
+    labels = _labels(source, label_columns, values.toarray() if source.sparse else values, labelled)
+    features = Features(
+        cells[:, np.flatnonzero(~is_label)],
+        tuple(column for column, flag in zip(columns, is_label, strict=True) if not flag),
+        None if (weights == 1).all() else weights,
+    )
+    return Dataset(relation.partition(":")[0], features, labels, tuple(name for name, _ in label_columns))
+
+
+class _Source:
+    """An ARFF file's text, and the line of each of its parts for error messages."""
+
+    def __init__(self, path: PathArg) -> None:
+        self.path = path
+        self.text: list[str] = []
+        self.lines: list[int] = []  # the line number of each item of text
+        for number, line in enumerate(read_lines(path, limits.MAX_WHOLE_BYTES), 1):
+            if (line := line.strip()) and line[0] != "%":
+                self.text.append(line)
+                self.lines.append(number)
+                if len(self.text) > 2 * limits.MAX_ROWS:
+                    raise self.fault(None, f"has more rows than the limit of {limits.MAX_ROWS:,}")
+        if not self.text:
+            raise self.fault(None, "is empty")
+        data = next((i for i, line in enumerate(self.text) if line[:5].lower() == "@data"), len(self.text))
+        self.first_row = data + 1
+        self.sparse = self._check_rows(self.text[self.first_row :], columns=data - 1)
+
+    def _check_rows(self, rows: list[str], columns: int) -> bool:
+        sparse = bool(rows) and rows[0][0] == "{"
+        for position, row in enumerate(rows):
+            if (row[0] == "{") != sparse:
+                raise self.row_fault(position, "dense and sparse rows are mixed: write all rows in one form")
+        if len(rows) > limits.MAX_ROWS:
+            raise self.fault(None, f"has more rows than the limit of {limits.MAX_ROWS:,}")
+        if not sparse and len(rows) * columns > limits.MAX_CELLS:
+            raise self.fault(None, f"has more values than the limit of {limits.MAX_CELLS:,}")
+        return sparse
+
+    def fault(self, item: int | None, cause: str) -> InputError:
+        return InputError.at(
+            self.path, None if item is None else self.lines[min(item, len(self.lines) - 1)], cause
+        )
+
+    def row_fault(self, row: int, cause: str) -> InputError:
+        return self.fault(self.first_row + row, cause)
+
+    def column_fault(self, name: str, cause: str) -> InputError:
+        declaration = re.compile(rf"@attribute\s+['\"]?{re.escape(name)}['\"]?[\s{{]", re.IGNORECASE)
+        return self.fault(
+            next((i for i, line in enumerate(self.text) if declaration.match(line)), None), cause
+        )
+
+
+@calls_java
+def _parse(source: _Source) -> tuple[str, list[Column], Any, Floats]:
+    text = java_class("java.io.StringReader")("\n".join(source.text) + "\n")
+    try:
+        instances = java_class("weka.core.converters.ArffLoader$ArffReader")(text).getData()
+    except java_class("java.lang.Exception") as error:
+        raise _weka_fault(source, str(error.getMessage())) from None
+    columns = [_column(source, instances.attribute(i)) for i in range(instances.numAttributes())]
+    if instances.isEmpty():
+        raise source.fault(len(source.text), "there are no rows after @data")
+    cells = sparse_cells(instances) if source.sparse else dense_cells(instances)
+    return str(instances.relationName()), columns, cells, np.array([row.weight() for row in instances])
+
+
+def _weka_fault(source: _Source, message: str) -> InputError:
+    if repeated := re.search(r"not unique! Causes: '(.*?)' ", message):
+        return source.column_fault(repeated[1], f"two attributes are named {repeated[1]!r}")
+    token = re.fullmatch(r"(.*), read Token\[(.*)\], line (\d+)", message, re.DOTALL)
+    if token is None:
+        return source.fault(None, f"Weka cannot read it: {message[:200]}")
+    cause, found, line = token.groups()
+    # Having read a line's end, Weka counts itself on the next line.
+    item = int(line) - (2 if found == "EOL" else 1)
+    return source.fault(
+        item, f"Weka cannot read it: {cause}" + ("" if found in ("EOL", "EOF") else f" ({found[:60]})")
+    )
+
+
+def _column(source: _Source, attribute: Any) -> Column:
+    name = str(attribute.name())
+    if attribute.weight() != 1:
+        raise source.column_fault(name, f"{name!r} has an attribute weight, which is not supported")
+    if attribute.isNominal():
+        return Column(name, tuple(str(attribute.value(i)) for i in range(attribute.numValues())))
+    if attribute.type() != attribute.NUMERIC:
+        kind = java_class("weka.core.Attribute").typeToString(attribute)
+        raise source.column_fault(
+            name, f"{name!r} is a {kind} attribute: only numeric and nominal ones can be used"
+        )
+    return Column(name)
+
+
+def _label_columns(source: _Source, relation: str, width: int, given: int | None) -> Bools:
+    """Which columns are labels."""
+    stated = re.search(r":(?:.* )?-[Cc] +(-?\d+)(?: |$)", relation)
+    if stated and given and abs(given) != abs(int(stated[1])):
+        raise source.fault(
+            0, f"the relation name says -C {stated[1]}, but {abs(given)} labels were asked for"
+        )
+    count = int(stated[1]) if stated else -abs(given or 0)
+    if count == 0:
+        raise source.fault(
+            0,
+            "no labels are declared. Put their number in the relation name, as in 'name: -C 14', "
+            "or give --labels 14 if they are the last 14 attributes, as in Mulan's files",
+        )
+    if abs(count) >= width:
+        raise source.fault(0, f"{abs(count)} labels leave no features, since there are {width} attributes")
+    if abs(count) > limits.MAX_LABELS:
+        raise source.fault(0, f"{abs(count):,} labels are more than the limit of {limits.MAX_LABELS:,}")
+    return np.arange(width) < count if count > 0 else np.arange(width) >= width + count
+
+
+def _labels(source: _Source, columns: list[Column], values: Floats, labelled: bool) -> Bools:
+    for name, categories in columns:
+        # Meka reads a label by its position among the categories, so {1,0} would be read inverted.
+        if categories not in (None, ("0", "1")):
+            declared = ",".join(categories or ())[:60]
+            raise source.column_fault(name, f"label {name!r} must be declared {{0,1}}, not {{{declared}}}")
+        if ";" in name:
+            raise source.column_fault(
+                name, f"label {name!r} has a ';', which separates locations in our tables"
+            )
+    odd = (values != 0) & (values != 1) & (labelled | ~np.isnan(values))
+    if odd.any():
+        row, column = np.argwhere(odd)[0]
+        found = "missing" if np.isnan(values[row, column]) else f"{values[row, column]:g}"
+        raise source.row_fault(row, f"label {columns[column].name!r} is {found}, but must be 0 or 1")
+    return values == 1
+
+
+def require_same_header(train: Dataset, test: Dataset, train_path: PathArg, test_path: PathArg) -> None:
+    """Refuse a test file whose columns are not those of the training file."""
+    ours, theirs = train.columns, test.columns
+    if len(ours) != len(theirs) or len(train.locations) != len(test.locations):
+        sizes = [
+            f"{len(data.locations)} labels and {data.features.shape[1]} features" for data in (test, train)
+        ]
+        cause = " against ".join(sizes)
+    elif ours != theirs:
+        at = next(i for i, (a, b) in enumerate(zip(ours, theirs, strict=True)) if a != b)
+        cause = f"attribute {at + 1} is {_describe(theirs[at])} against {_describe(ours[at])}"
+    else:
+        return
+    raise InputError.at(test_path, None, f"its header differs from that of {train_path}: {cause}")
+
+
+def _describe(column: Column) -> str:
+    return f"{column.name!r} " + (
+        "numeric" if column.categories is None else f"{{{','.join(column.categories)}}}"
+    )
+
+
+def write_arff(path: PathArg, data: Dataset) -> None:
+    """Write ``data`` with its labels first, at full precision, whole or not at all."""
+    from arff import ArffEncoder
+
+    columns = data.columns
+    document = {
+        "relation": _quotable(data.relation),
+        "attributes": [
+            (_quotable(name), "NUMERIC" if kinds is None else list(kinds)) for name, kinds in columns
+        ],
+        "data": list(_rows(data, columns)),
+    }
+    lines = ArffEncoder().iter_encode(document)
+    weights = data.features.weights
+    with replacing(path) as stream:
+        for line in lines:
+            stream.write(f"{line}\n".encode())
+            if line == "@DATA":
+                break
+        for row, line in zip(range(len(data)), lines, strict=False):
+            stream.write((f"{line}\n" if weights is None else f"{line},{{{weights[row]}}}\n").encode())
+
+
+def _quotable(name: str) -> str:
+    """A name that Weka reads back. liac-arff escapes nothing, and quotes only names with one of `` %{},``."""
+    if re.fullmatch(r"[A-Za-z][\w:.-]*", name, re.ASCII):
+        return name
+    for plain, escaped in (("\\", "\\\\"), ('"', '\\"'), ("\n", "\\n"), ("\r", "\\r")):
+        name = name.replace(plain, escaped)
+    return name if set(name) & set(" %{},") else f'"{name}"'
+
+
+def _rows(data: Dataset, columns: list[Column]) -> Iterator[Any]:
+    cells = data.cells()
+    categories = [column.categories for column in columns]
+    for row in range(len(data)):
+        if data.features.sparse:
+            stored = slice(cells.indptr[row], cells.indptr[row + 1])
+            pairs = zip(cells.indices[stored].tolist(), cells.data[stored].tolist(), strict=True)
+            yield {at: _cell(value, categories[at]) for at, value in pairs}
+        else:
+            yield list(map(_cell, cells[row].tolist(), categories))
+
+
+def _cell(value: float, categories: tuple[str, ...] | None) -> object:
+    if math.isnan(value):
+        return None
+    if categories is not None:
+        return categories[int(value)]
+    if math.isinf(value):
+        return "Infinity" if value > 0 else "-Infinity"  # Weka rejects Python's "inf"
+    return value

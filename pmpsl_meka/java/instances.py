@@ -1,0 +1,70 @@
+"""Feature tables to and from Weka's ``Instances``. Callers are marked ``calls_java``."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ..table import Column, Dataset, Floats
+from .jvm import java_class
+
+
+def to_instances(data: Dataset) -> Any:
+    """A new copy of ``data`` as Meka wants it: the labels first, and their number as the class index."""
+    features = data.features
+    instances = java_class("weka.core.Instances")(data.relation, _attributes(data.columns), len(data))
+    for instance in (_sparse_rows if features.sparse else _dense_rows)(data.cells(), features.row_weights()):
+        instances.add(instance)
+    instances.setClassIndex(len(data.locations))
+    return instances
+
+
+def _attributes(columns: Sequence[Column]) -> Any:
+    attribute, array_list = java_class("weka.core.Attribute"), java_class("java.util.ArrayList")
+    attributes = array_list()
+    for name, categories in columns:
+        attributes.add(
+            attribute(name) if categories is None else attribute(name, array_list(list(categories)))
+        )
+    return attributes
+
+
+def _dense_rows(cells: Floats, weights: Floats) -> list[Any]:
+    from jpype import JArray
+
+    dense = java_class("weka.core.DenseInstance")
+    rows = JArray.of(np.ascontiguousarray(cells))
+    return [dense(weight, row) for weight, row in zip(weights.tolist(), rows, strict=True)]
+
+
+def _sparse_rows(cells: Any, weights: Floats) -> list[Any]:
+    from jpype import JDouble, JInt
+
+    sparse, positions = java_class("weka.core.SparseInstance"), cells.indices.astype(np.int32)
+    return [
+        sparse(weight, JDouble[:](cells.data[start:end]), JInt[:](positions[start:end]), cells.shape[1])
+        for weight, (start, end) in zip(weights.tolist(), pairwise(cells.indptr), strict=True)
+    ]
+
+
+def dense_cells(instances: Any) -> Floats:
+    columns = [np.asarray(instances.attributeToDoubleArray(i)) for i in range(instances.numAttributes())]
+    return np.column_stack(columns)
+
+
+def sparse_cells(instances: Any) -> Any:
+    from scipy.sparse import csr_array
+
+    values: list[float] = []
+    positions: list[int] = []
+    starts = [0]
+    for instance in instances:
+        stored = range(instance.numValues())
+        values.extend(map(instance.valueSparse, stored))
+        positions.extend(map(instance.index, stored))
+        starts.append(len(values))
+    shape = (len(starts) - 1, instances.numAttributes())
+    return csr_array(
+        (np.array(values, dtype=float), np.array(positions, dtype=np.int32), starts), shape=shape
+    )

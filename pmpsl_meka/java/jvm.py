@@ -1,0 +1,112 @@
+"""The one JVM of this process: started lazily and silently, with Java's exceptions turned into ours."""
+
+import functools
+import os
+import threading
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar
+
+from ..errors import MekaError, SetupError
+from ..parallel import parallel_map
+from .jars import classpath
+from .runtime import common_flags, jvm_library
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_FLAGS = (
+    "-Djava.awt.headless=true",
+    "--enable-native-access=ALL-UNNAMED",  # or Java 24 and later warn of JPype's library
+    "-XX:+IgnoreUnrecognizedVMOptions",  # the flag above, on Java 11
+    "-XX:MaxRAMPercentage=50",
+    # Meka makes much short-lived garbage; by default the heap would swell to gigabytes before collecting it.
+    "-XX:+UseParallelGC",
+    "-XX:MaxNewSize=512m",
+    "-Xss64m",  # Weka grows and walks trees recursively
+)
+
+_starting = threading.Lock()
+_started_in: int | None = None
+
+
+def start() -> None:
+    """Start the JVM, unless this process has it already. It cannot be restarted."""
+    global _started_in
+    with _starting:
+        if _started_in is None:
+            _launch()
+            _started_in = os.getpid()
+    if _started_in != os.getpid():
+        raise SetupError("Java cannot run in a forked process: use threads or the 'spawn' start method")
+
+
+def _launch() -> None:
+    import jpype
+    import jpype.config
+
+    if jpype.isJVMStarted():
+        try:
+            jpype.JClass("meka.classifiers.multilabel.RAkEL")
+        except TypeError as error:
+            raise SetupError(
+                "other code started Java without Meka's jars, and Java cannot be restarted: "
+                "use pmpsl_meka first, or put the jars that `pmpsl doctor` lists on that code's class path"
+            ) from error
+        return
+    jars = [str(jar) for jar in classpath()]
+    jpype.config.destroy_jvm = False  # destroying it would wait for fits that Ctrl-C left behind
+    try:
+        jpype.startJVM(*_FLAGS, *common_flags(), jvmpath=str(jvm_library()), classpath=jars, interrupt=False)
+    except (OSError, RuntimeError) as error:
+        raise SetupError(f"Java did not start from {jvm_library()}: {error}") from error
+    silence = jpype.JClass("java.io.PrintStream")(jpype.JClass("java.io.OutputStream").nullOutputStream())
+    jpype.JClass("java.lang.System").setOut(silence)
+    jpype.JClass("java.lang.System").setErr(silence)
+
+
+@functools.cache
+def java_class(name: str) -> Any:
+    """A Java class. Only functions marked :func:`calls_java` may ask for one."""
+    import jpype
+
+    return jpype.JClass(name)
+
+
+def calls_java(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Give a function a running JVM, our errors in place of Java's, and a prompt answer to Ctrl-C."""
+
+    @functools.wraps(function)
+    def guarded(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        import jpype
+
+        def call(_: None) -> Result:
+            try:
+                return function(*args, **kwargs)
+            except jpype.JException as error:
+                raise MekaError(explain(error)) from None
+
+        start()
+        if threading.current_thread() is threading.main_thread():
+            # Python sees a signal only between Java calls, so the main thread must not be the one inside.
+            return parallel_map(call, [None])[0]
+        return call(None)
+
+    return guarded
+
+
+def explain(error: Any) -> str:
+    """A Java exception and its causes as one line."""
+    chain = []
+    while error is not None:
+        if isinstance(error, java_class("java.lang.OutOfMemoryError")):
+            heap = java_class("java.lang.Runtime").getRuntime().maxMemory() // 2**20
+            return (
+                f"Java ran out of memory with a heap of {heap:,} MB. Set PMPSL_HEAP to a larger size, "
+                "such as 16g, or run fewer folds at once with --jobs."
+            )
+        chain.append(" ".join(str(error.toString()).split()))
+        error = error.getCause()
+    text = "Meka failed: " + "; caused by ".join(chain)
+    if "unary class" in text:
+        text += " All training rows have the same labels within one subset: raise k, or add rows."
+    return text

@@ -1,0 +1,167 @@
+"""The paper's five metrics and its four for each location. Every figure is a fraction, or None if unknown."""
+
+import math
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .errors import InputError
+from .predictions import Predictions, numbered, unnamed_locations
+from .table import Bools, Floats, as_labels
+
+METRICS = ("aiming", "coverage", "accuracy", "absolute_true", "absolute_false")
+LABEL_METRICS = ("sn", "sp", "acc", "mcc")
+
+
+def percent(value: float | None) -> str:
+    return "-" if value is None else f"{100 * value:.2f}"
+
+
+def title(key: str) -> str:
+    """A metric's key as a column heading."""
+    return key.upper() if key in (*LABEL_METRICS, "f") else key.replace("_", " ")
+
+
+class Table(NamedTuple):
+    """A small table of figures. It prints in percent, and ``pandas.DataFrame(t.rows, columns=t.header)`` works."""
+
+    header: tuple[str, ...]
+    rows: list[tuple[Any, ...]]
+
+    def cells(self) -> list[list[str]]:
+        """The rows as text, fractions in percent."""
+        return [
+            [percent(c) if c is None or isinstance(c, float) else str(c) for c in row] for row in self.rows
+        ]
+
+    def __str__(self) -> str:
+        lines = [[title(key) for key in self.header], *self.cells()]
+        first, *widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        return "\n".join(
+            "  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in lines
+        )
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    """Precision, recall and F, as the second paper reports them; 0 where nothing was there to count."""
+
+    precision: float
+    recall: float
+    f: float
+
+    @classmethod
+    def of(cls, true: Bools, predicted: Bools) -> "Retrieval":
+        """Pooled over all cells, which for several locations is the micro average."""
+        hits, called, present = int((true & predicted).sum()), int(predicted.sum()), int(true.sum())
+        return cls(hits / max(called, 1), hits / max(present, 1), 2 * hits / max(called + present, 1))
+
+
+@dataclass(frozen=True)
+class LabelMetrics:
+    """One location's sensitivity, specificity, accuracy and Matthews correlation.
+
+    MCC is 0 where its denominator is, as in scikit-learn; the authors' script gives -1.
+    """
+
+    sn: float | None = None
+    sp: float | None = None
+    acc: float | None = None
+    mcc: float | None = None
+    retrieval: Retrieval | None = None
+
+    @classmethod
+    def of(cls, true: Bools, predicted: Bools, retrieval: bool = False) -> "LabelMetrics":
+        tn, fp, fn, tp = np.bincount(2 * true + predicted, minlength=4).tolist()
+        spread = math.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+        return cls(
+            sn=tp / (tp + fn) if tp + fn else None,
+            sp=tn / (tn + fp) if tn + fp else None,
+            acc=(tp + tn) / len(true),
+            mcc=(tp * tn - fp * fn) / spread if spread else 0.0,
+            retrieval=Retrieval.of(true, predicted) if retrieval else None,
+        )
+
+    def to_dict(self) -> dict[str, float | None]:
+        return _figures(self, LABEL_METRICS)
+
+
+@dataclass(frozen=True, repr=False)
+class Metrics:
+    """The five metrics, averaged over ``rows`` proteins, and ``labels``, each location's own.
+
+    >>> metrics = Metrics.from_labels([[1, 0], [1, 1]], [[1, 0], [0, 1]])
+    >>> metrics.to_dict()
+    {'aiming': 1.0, 'coverage': 0.75, 'accuracy': 0.75, 'absolute_true': 0.5, 'absolute_false': 0.25}
+    """
+
+    rows: int | None
+    aiming: float | None = None
+    coverage: float | None = None
+    accuracy: float | None = None
+    absolute_true: float | None = None
+    absolute_false: float | None = None
+    labels: dict[str, LabelMetrics] = field(default_factory=dict)
+    retrieval: Retrieval | None = None
+
+    @classmethod
+    def of(cls, predictions: Predictions, retrieval: bool = False) -> "Metrics":
+        """Score predictions; with ``retrieval``, also by precision, recall and F."""
+        true, predicted = predictions.true, predictions.predicted
+        both, either = (true & predicted).sum(axis=1), (true | predicted).sum(axis=1)
+        return cls(
+            rows=len(true),
+            aiming=_mean_ratio(both, predicted.sum(axis=1), empty=0),
+            coverage=_mean_ratio(both, true.sum(axis=1), empty=0),
+            accuracy=_mean_ratio(both, either, empty=1),  # two empty sets agree, as in Meka
+            absolute_true=float(predictions.correct().mean()),
+            absolute_false=float((true != predicted).mean()),
+            labels={
+                name: LabelMetrics.of(true[:, i], predicted[:, i], retrieval)
+                for i, name in enumerate(predictions.locations)
+            },
+            retrieval=Retrieval.of(true, predicted) if retrieval else None,
+        )
+
+    @classmethod
+    def from_labels(cls, true: Any, predicted: Any, locations: tuple[str, ...] | None = None) -> "Metrics":
+        """Score two 0/1 arrays of shape (rows, locations)."""
+        true, predicted = as_labels(true, len(true)), as_labels(predicted, len(true))
+        names = locations or unnamed_locations(true.shape[1])
+        if not true.shape[1] == predicted.shape[1] == len(names):
+            raise InputError(
+                f"{true.shape[1]} true labels, {predicted.shape[1]} predicted and {len(names)} names"
+            )
+        return cls.of(Predictions(numbered(len(true)), names, true, predicted))
+
+    def to_dict(self) -> dict[str, float | None]:
+        return _figures(self, METRICS)
+
+    def table(self) -> Table:
+        return Table(("metric", "value"), [(title(key), value) for key, value in self.to_dict().items()])
+
+    def label_table(self) -> Table:
+        keys = next(iter(self.labels.values()), LabelMetrics()).to_dict()
+        return Table(
+            ("location", *keys), [(name, *label.to_dict().values()) for name, label in self.labels.items()]
+        )
+
+    def __repr__(self) -> str:
+        figures = ", ".join(
+            f"{title(key)} {percent(v)}%" for key, v in self.to_dict().items() if v is not None
+        )
+        return f"<Metrics of {self.rows} rows: {figures}>"
+
+    def __str__(self) -> str:
+        return f"{self.table()}\n\n{self.label_table()}" if self.labels else str(self.table())
+
+
+def _figures(metrics: Metrics | LabelMetrics, keys: tuple[str, ...]) -> dict[str, float | None]:
+    return {key: getattr(metrics, key) for key in keys} | (
+        asdict(metrics.retrieval) if metrics.retrieval else {}
+    )
+
+
+def _mean_ratio(top: Floats, bottom: Floats, empty: int) -> float:
+    return float(np.where(bottom > 0, top / np.maximum(bottom, 1), empty).mean())
