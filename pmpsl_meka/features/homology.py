@@ -1,0 +1,115 @@
+"""Finding the most similar annotated protein, from which a protein with no GO terms can borrow them."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..parallel import parallel_map
+
+MIN_IDENTITY = 0.3
+MIN_COVERAGE = 0.5
+#: Only this much of a sequence is compared, because an alignment's memory grows with the square of it.
+MAX_RESIDUES = 5_000
+#: Residues in the reference. All of Swiss-Prot has under half as many.
+MAX_REFERENCE_RESIDUES = 500_000_000
+
+_CANDIDATES = 32
+# BLAST's defaults: BLOSUM62, 11 + n for a gap of n, and the constants of the E-value that go with them.
+_GAP_OPEN, _GAP_EXTEND = 12, 1
+_LAMBDA, _K = 0.267, 0.041
+_MAX_EVALUE = 1e-3
+
+
+class Donor(NamedTuple):
+    """``identity`` is the share of the alignment's columns that match, ``coverage`` its share of the query."""
+
+    accession: str
+    identity: float
+    coverage: float
+
+
+def find_donors(
+    queries: Mapping[str, str],
+    reference: Mapping[str, str],
+    *,
+    min_identity: float = MIN_IDENTITY,
+    min_coverage: float = MIN_COVERAGE,
+) -> dict[str, Donor]:
+    """For each query that has one, the reference protein of highest identity in a local alignment.
+
+    Both mappings go from accession to sequence. Ties go to the higher score, then to the first accession in
+    sorted order. A query's donor depends on neither the other queries nor the number of cores.
+    """
+    for name, value in (("identity", min_identity), ("coverage", min_coverage)):
+        if not 0 <= value <= 1:
+            raise InputError(f"the minimum {name} must be a fraction from 0 to 1, not {value}")
+    if not queries or not reference:
+        return {}
+    search = _Search(reference, min_identity, min_coverage)
+    donors = parallel_map(search.donor, list(queries.values()))
+    return {accession: donor for accession, donor in zip(queries, donors, strict=True) if donor}
+
+
+def _residues(sequence: str) -> str:
+    """Upper case, with selenocysteine and pyrrolysine as their parents and other odd letters as X."""
+    letters = re.sub(r"[^A-Z]+", "", sequence.upper())[:MAX_RESIDUES]
+    return letters.replace("U", "C").replace("O", "K").replace("J", "X")
+
+
+class _Search:
+    def __init__(self, reference: Mapping[str, str], min_identity: float, min_coverage: float) -> None:
+        from pyopal import Aligner
+
+        from .seeds import SeedIndex
+
+        self._min_identity, self._min_coverage = min_identity, min_coverage
+        self._accessions = sorted(reference)
+        self._sequences = [_residues(reference[accession]) for accession in self._accessions]
+        self._size = sum(map(len, self._sequences))
+        if self._size > MAX_REFERENCE_RESIDUES:
+            raise InputError(f"the reference is over the limit of {MAX_REFERENCE_RESIDUES:,} residues")
+        self._same = dict(zip(reversed(self._sequences), reversed(self._accessions), strict=True))
+        self._aligner = Aligner("BLOSUM62", gap_open=_GAP_OPEN, gap_extend=_GAP_EXTEND)
+        self._index = SeedIndex(self._sequences, np.array(self._aligner.scoring_matrix))
+
+    def donor(self, sequence: str) -> Donor | None:
+        from pyopal import Database
+
+        query = _residues(sequence)
+        if not query.strip("X"):
+            return None
+        if query in self._same:
+            return Donor(self._same[query], 1.0, 1.0)
+        candidates = self._index.candidates(query, _CANDIDATES)
+        if not candidates:
+            return None
+        database = Database([self._sequences[target] for target in candidates])
+        scored = self._aligner.align(query, database, overflow="simple")
+        significant = math.log(_K * len(query) * self._size / _MAX_EVALUE) / _LAMBDA
+        best = None
+        for hit in sorted(scored, key=lambda hit: (-hit.score, candidates[hit.target_index])):
+            to_beat = best.identity if best else self._min_identity
+            if hit.score < max(significant, _least_score(to_beat, self._min_coverage * len(query))):
+                break
+            donor = self._align(query, candidates[hit.target_index])
+            is_closer = donor.identity > to_beat if best else donor.identity >= to_beat
+            if is_closer and donor.coverage >= self._min_coverage:
+                best = donor
+        return best
+
+    def _align(self, query: str, target: int) -> Donor:
+        from pyopal import Database
+
+        (hit,) = self._aligner.align(query, Database([self._sequences[target]]), mode="full")
+        columns = hit.alignment
+        covered = hit.query_end - hit.query_start + 1
+        return Donor(self._accessions[target], columns.count("M") / len(columns), covered / len(query))
+
+
+def _least_score(identity: float, length: float) -> float:
+    """A low estimate of what an alignment this close and long scores: 4.5 for a match, -1.5 for the rest."""
+    return length * (4.5 * identity - 1.5 * (1 - identity))

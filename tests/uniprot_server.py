@@ -1,0 +1,183 @@
+"""A loopback server that keeps the documented rules of UniProt's REST service, and serves an ontology.
+
+Point ``PMPSL_UNIPROT_URL`` and ``PMPSL_ONTOLOGY_URL`` at the address that ``serve`` gives.
+"""
+
+import csv
+import json
+import random
+import re
+import secrets
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+RELEASE = "2026_01"
+HEADERS = {
+    "accession": "Entry",
+    "go_id": "Gene Ontology IDs",
+    "go_p": "Gene Ontology (biological process)",
+    "go_f": "Gene Ontology (molecular function)",
+    "go_c": "Gene Ontology (cellular component)",
+    "cc_subcellular_location": "Subcellular location [CC]",
+    "lit_pubmed_id": "PubMed ID",
+    "sequence": "Sequence",
+}
+ACCESSION = re.compile(r"[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2}")
+UNIPROT_WORDING = {
+    "centrosome": "Cytoplasm, cytoskeleton, microtubule organizing center, centrosome",
+    "cytoskeleton": "Cytoplasm, cytoskeleton",
+    "extracellular": "Secreted",
+    "plasma membrane": "Cell membrane",
+}
+
+
+def rows_from_tables(locations, annotations, organism=9606):
+    """Rows for ``serve`` from tables of accession and locations, and of accession, go_id and aspect.
+
+    The sequences are random, and the terms' names are placeholders.
+    """
+    terms = {}
+    with annotations.open() as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            terms.setdefault(row["accession"], {})[row["go_id"]] = row["aspect"].lower()
+    rows = []
+    with locations.open() as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            accession, own = row["accession"], terms.get(row["accession"], {})
+            places = [UNIPROT_WORDING.get(name.lower(), name) for name in row["locations"].split(";") if name]
+            text = " ".join(f"{place} {{ECO:0000305}}." for place in places)
+            rows.append(
+                {
+                    "accession": accession,
+                    "organism_id": organism,
+                    "go_id": "; ".join(own),
+                    **{f"go_{a}": "; ".join(f"a term [{t}]" for t in own if own[t] == a) for a in "pfc"},
+                    "cc_subcellular_location": text and f"SUBCELLULAR LOCATION: {text}",
+                    "lit_pubmed_id": row.get("pmids", "").replace(";", "; "),
+                    "sequence": "M" + "".join(random.Random(accession).choices("ACDEFGHIKLMNPQRSTVWY", k=80)),
+                }
+            )
+    return rows
+
+
+@contextmanager
+def serve(rows, ontology_text=None, *, inactive=None, faults=None, log=None):
+    """Serve ``rows`` and give the base address.
+
+    A row maps the names in ``HEADERS`` to text, and may have ``organism_id``, ``reviewed`` and ``sec_acc``.
+    ``inactive`` maps an accession to its successors: none if deleted, one if merged, more if demerged.
+    Each request takes the first item out of the list ``faults``: None for the proper answer, "cut" for half of
+    it, or a status, body and headers to send instead. Each request's path is appended to ``log``.
+    """
+    service = Service(rows, ontology_text, inactive or {})
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if log is not None:
+                log.append(self.path)
+            fault = faults.pop(0) if faults else None
+            status, text, headers = fault if isinstance(fault, tuple) else service.answer(base, self.path)
+            body = text.encode()
+            self.send_response(status)
+            for name, value in {"Content-Length": len(body), "x-uniprot-release": RELEASE, **headers}.items():
+                self.send_header(name, str(value))
+            self.end_headers()
+            self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
+
+        def log_message(self, *arguments):
+            """Stay quiet."""
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        base = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield base
+        finally:
+            server.shutdown()
+
+
+def refusal(message, status=400):
+    return status, json.dumps({"messages": [message]}), {}
+
+
+class Service:
+    def __init__(self, rows, ontology_text, inactive):
+        self.rows = {row["accession"]: row for row in rows}
+        self.ontology_text, self.inactive = ontology_text, inactive
+        self.cursors = {}
+
+    def answer(self, base, target):
+        path, options = urlsplit(target).path, dict(parse_qsl(urlsplit(target).query))
+        if path == "/go-basic.obo" and self.ontology_text is not None:
+            return 200, self.ontology_text, {}
+        if not path.startswith("/uniprotkb/"):
+            return refusal("Resource not found", 404)
+        if unknown := set(options.get("fields", "accession").split(",")) - set(HEADERS):
+            return refusal(f"Invalid fields parameter value '{min(unknown)}'")
+        name = path.removeprefix("/uniprotkb/")
+        if name == "search":
+            return self.search(base + path, options)
+        return self.batch(options) if name == "accessions" else self.entry(name)
+
+    def search(self, url, options):
+        size = int(options.get("size", 25))
+        if size > 500:
+            return refusal("'size' must be less than or equal to 500")
+        if "cursor" in options and options["cursor"] not in self.cursors:
+            return refusal("Invalid cursor")
+        found = list(self.rows.values())
+        for clause in options.get("query", "").split(" AND "):
+            field, _, value = clause.strip("()").partition(":")
+            defaults = {"organism_id": 9606, "reviewed": "true", "sec_acc": ""}
+            if field not in defaults:
+                return refusal(f"'{field}' is not a valid search field")
+            found = [
+                row for row in found if value.lower() in str(row.get(field, defaults[field])).lower().split()
+            ]
+        start = self.cursors.get(options.get("cursor"), 0)
+        headers = {"x-total-results": len(found)}
+        if start + size < len(found):
+            cursor = secrets.token_hex(8)
+            self.cursors[cursor] = start + size
+            headers["Link"] = f'<{url}?{urlencode({**options, "cursor": cursor}, safe=",")}>; rel="next"'
+        return self.table(found[start : start + size], options, headers)
+
+    def batch(self, options):
+        names = options.get("accessions", "").split(",")
+        if len(names) > 1000:
+            return refusal("Only '1000' accessions are allowed in each request.")
+        if not all(map(ACCESSION.fullmatch, names)):
+            return refusal("An accession has invalid format.")
+        return self.table([self.rows[name] for name in names if name in self.rows], options, {})
+
+    def entry(self, name):
+        if not ACCESSION.fullmatch(name):
+            return refusal("The 'accession' value has invalid format.")
+        if name in self.rows:
+            return (
+                200,
+                json.dumps({"entryType": "UniProtKB reviewed (Swiss-Prot)", "primaryAccession": name}),
+                {},
+            )
+        if name not in self.inactive:
+            return refusal("Resource not found", 404)
+        successors = self.inactive[name]
+        if len(successors) == 1:
+            return 303, "", {"Location": f"/uniprotkb/{successors[0]}?from={name}"}
+        reason = {"inactiveReasonType": "DELETED"}
+        if successors:
+            reason = {"inactiveReasonType": "DEMERGED", "mergeDemergeTo": successors}
+        return (
+            200,
+            json.dumps({"entryType": "Inactive", "primaryAccession": name, "inactiveReason": reason}),
+            {},
+        )
+
+    def table(self, rows, options, headers):
+        if options.get("format") != "tsv":
+            return refusal("This server only has format=tsv")
+        fields = options.get("fields", "accession").split(",")
+        lines = ("\t".join(row.get(field, "") for field in fields) for row in [HEADERS, *rows])
+        return 200, "\n".join([*lines, ""]), headers
