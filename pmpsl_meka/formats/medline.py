@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from .. import limits
 from ..errors import InputError
@@ -16,7 +17,7 @@ def read_medline(path: PathArg) -> Iterator[Article]:
     from Bio import Medline
 
     for number, pmid, lines in _records(path):
-        record = next(Medline.parse(lines), {})
+        record: dict[str, Any] = next(Medline.parse(lines), {})
         title = record.get("TI") or " ".join(record.get("BTI", ()))
         yield Article.at(path, number, pmid, title, record.get("AB", ""))
 

@@ -54,8 +54,8 @@ def _used_lines(path: PathArg, synonyms: bool) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(map(str.strip, read_lines(path, limits.MAX_WHOLE_BYTES)), 1):
         if not line or line.startswith(_UNUSED_TAGS):
             continue
-        if line[0] == "[" and line[-1] == "]":
-            in_term = line.lower() == "[term]"
+        if line[0] == "[":
+            in_term = not line.startswith(("[Typedef]", "[Instance]"))
         if not in_term:
             continue
         tag = line.partition(":")[0]
