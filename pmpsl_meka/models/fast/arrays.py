@@ -1,0 +1,149 @@
+"""The arrays that the kernels read and work in."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...table import Floats
+from ..java_rules import features_per_node, whole_logs
+
+Array = NDArray[Any]
+#: One element of an array with named fields. Assigning to a field changes the array.
+Record = Any
+
+#: An entry is one number that holds a value's code, a class and a weight, and sorts by the code.
+CODE_SHIFT, CLASS_SHIFT, FIELD_MASK = 40, 20, 2**20 - 1
+#: Costs are whole multiples of this many nats, so that updating one step by step adds no rounding error.
+COST_UNIT = 2.0**-32
+NEVER = 2**62
+#: Counters in the table of values by classes. A node that would need more is sorted instead.
+CELLS = 2**15
+#: Folds that a node looks ahead, at most.
+HORIZON = 62
+LEAF = -1
+
+
+def _record(whole: str, real: str = "") -> np.dtype[Any]:
+    return np.dtype([(name, "i8") for name in whole.split()] + [(name, "f8") for name in real.split()])
+
+
+#: A node holds ``order[start:end]``, and sends the codes below ``cut`` to its lower side. It is right for all
+#: folds before ``expiry``. ``stamp`` is its identity, ``lower`` and ``upper`` are its children's, and
+#: ``turn`` is that of the random draws it was made with, or 0 for a pure leaf, which makes none.
+NODE = _record("start middle end feature cut expiry stamp lower upper turn parent label slot", "threshold")
+#: The t-th search of a tree: the generator's state before it, how many features it drew, and its identity.
+TURN = _record("state draws stamp")
+#: A row that leaves a node (a negative weight) or joins it in a coming fold, and the weights of its class and
+#: of the node just before. ``bar`` is the cost that other splits must exceed just after.
+CHANGE = _record("fold row label weight class_weight node_weight bar code")
+#: The node being searched, and its best split so far: after entry ``entry`` of the feature in ``slot``.
+SEARCH = _record("rows classes weight upcoming draws slot entry cost base_cost", "gain")
+#: A feature that the node has drawn: its number of entries, and the least cost of a split on it.
+TRIED = _record("feature entries cost")
+#: The tree's fold, the nodes last walked, the last stamp given out, and the work done since the last pause.
+PROGRESS = _record("fold nodes stamp work")
+
+
+class Table(NamedTuple):
+    """Features as codes: ``codes[f, row]`` is the rank of the row's value among feature f's distinct values.
+
+    Those are ``values[starts[f]:starts[f + 1]]``. ``xlogx`` is Weka's x ln x; ``costs`` is that in cost
+    units.
+    """
+
+    codes: Array
+    values: Floats
+    starts: Array
+    xlogx: Floats
+    costs: Array
+
+    @classmethod
+    def of(cls, X: Floats) -> "Table":
+        codes = np.empty(X.T.shape, np.uint32)
+        values = []
+        for feature, column in enumerate(X.T):
+            distinct, codes[feature] = np.unique(column, return_inverse=True)
+            values.append(distinct)
+        logs = whole_logs(len(X) // 1024 * 1024 + 2048)  # Room for a row that joins before another leaves.
+        xlogx = np.arange(len(logs)) * logs
+        starts = np.cumsum([0, *map(len, values)])
+        return cls(codes, np.concatenate(values), starts, xlogx, np.rint(xlogx / COST_UNIT).astype(np.int64))
+
+
+class Tree(NamedTuple):
+    """One tree at a time, with its nodes in depth-first order.
+
+    ``bag`` holds the draws of each position in the training set, and ``weights`` those of each row in the
+    present fold. ``windows[t]`` is Weka's array of feature indices before the t-th search. The last
+    window and turn hold what the latest search left, and the last node stands above the root.
+    """
+
+    labels: Array
+    bag: Array
+    weights: Array
+    order: Array
+    nodes: Array
+    stack: Array
+    turns: Array
+    windows: Array
+    progress: Array
+
+    @classmethod
+    def sized(cls, table: Table, labels: Array) -> "Tree":
+        features, rows = table.codes.shape
+        windows = np.empty((rows + 2, features), np.uint32)
+        windows[0] = np.arange(features)
+        return cls(
+            labels.astype(np.uint32),
+            *(np.zeros(rows + 1, np.uint32) for _ in range(3)),
+            np.zeros(2 * rows + 1, NODE),
+            np.zeros(rows + 1, np.int64),
+            np.zeros(rows + 2, TURN),
+            windows,
+            np.zeros(1, PROGRESS),
+        )
+
+
+class Scratch(NamedTuple):
+    """What is known of the node being searched.
+
+    ``rows`` are its rows in the bag, and ``tags`` their entries without a code. Its classes are renumbered
+    from 0 in Meka's order: ``labels`` maps back, ``places`` forth, and ``totals`` are their weights. Each
+    tried feature has a slot in ``entries``, and in ``costs`` for the split after each entry. ``tally``,
+    ``cells`` and ``marks`` are all zero between uses.
+    """
+
+    rows: Array
+    tags: Array
+    labels: Array
+    places: Array
+    totals: Array
+    lower: Array
+    tally: Array
+    cells: Array
+    marks: Array
+    spare: Array
+    entries: Array
+    costs: Array
+    tried: Array
+    changes: Array
+    search: Array
+
+    @classmethod
+    def sized(cls, table: Table, classes: int) -> "Scratch":
+        features, rows = table.codes.shape
+        slots = features_per_node(features)
+        return cls(
+            np.zeros(rows + 1, np.uint32),
+            np.zeros(rows + 1, np.int64),
+            *(np.zeros(classes + 1, np.uint32) for _ in range(5)),
+            np.zeros(CELLS, np.uint32),
+            np.zeros(max(CELLS, classes) // 64 + 1, np.uint64),
+            np.zeros(rows + 1, np.int64),
+            np.zeros((slots, rows + 1), np.int64),
+            np.zeros((slots, rows + 1), np.int64),
+            np.zeros(slots, TRIED),
+            np.zeros(2 * HORIZON + 2, CHANGE),
+            np.zeros(1, SEARCH),
+        )

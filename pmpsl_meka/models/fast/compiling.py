@@ -1,0 +1,46 @@
+"""How the kernels are compiled and cached.
+
+Kernels work in arrays that Python hands them, so they are compiled without Numba's reference counting, which
+would cost more than the search of a small node.
+"""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.cpython.unsafe import numbers
+from numba.extending import register_jitable
+
+from .. import java_rules
+
+Kernel = Callable[..., Any]
+
+#: Numba tests each signed index for being negative. The hot loops spare it that.
+unsigned: Kernel = numba.uint64
+signed: Kernel = numba.int64
+trailing_zeros: Kernel = numbers.trailing_zeros
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_SOURCES = [Path(java_rules.__file__), *sorted(Path(__file__).parent.glob("*.py"))]
+_DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
+
+
+def step(function: Kernel) -> Kernel:
+    """A function that kernels call. Python can still call it, uncompiled."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+def kernel(function: Kernel) -> Kernel:
+    """A function that Python calls, compiled on first use and run without the interpreter lock."""
+    # Numba's cache watches only the kernel's own file, but names its entries after the function.
+    function.__qualname__ += f"_{_DIGEST}"
+    try:
+        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+    except RuntimeError:  # Neither the package's folder nor the user's cache folder can be written.
+        return numba.njit(nogil=True, **_OPTIONS)(function)
+
+
+for _rule in (java_rules.advance, java_rules.next_below, java_rules.next_bag_row):
+    step(_rule)

@@ -1,0 +1,65 @@
+"""The fast engine's estimator."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ...errors import InputError
+from ...table import Floats, as_labels
+from ..rakel import RAkELBase
+from .checks import refusal, training_values
+
+
+@dataclass(eq=False)
+class FastRAkEL(RAkELBase):
+    """RAkEL over Weka's RandomForest without Java, giving the same vote counts as Meka.
+
+    It takes dense numeric features, and refuses whatever it cannot match exactly. After ``fit``, ``forests_``
+    holds the ensemble as ``Forests``.
+    """
+
+    jackknife_batch: ClassVar[int] = 200
+
+    def check(self, X: Any) -> None:
+        """Raise InputError, with the reason, if Meka's votes for these features cannot be matched."""
+        self._training_values(X)
+
+    def fit(self, X: Any, Y: Any) -> Self:
+        from .training import fit_forests
+
+        values = self._training_values(X)
+        labels = as_labels(Y, len(values))
+        subsets = self.subsets(labels.shape[1])
+        self.forests_ = fit_forests(values, labels, subsets, int(self.trees), int(self.seed) + 1)
+        self.remember_label_count(labels.shape[1])
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        self.require_fitted()
+        return self.forests_.votes(X)
+
+    def leave_one_out(self, X: Any, Y: Any, rows: Any) -> Floats:
+        """The votes for each of ``rows`` after a fit on all other rows, of shape (len(rows), labels).
+
+        ``rows`` must ascend, and neighbours share most of the work. It needs no fit and uses one core.
+        """
+        from .training import jackknife_votes
+
+        values = self._training_values(X)
+        labels = as_labels(Y, len(values))
+        subsets = self.subsets(labels.shape[1])
+        folds = np.asarray(rows)
+        if not folds.size:
+            return np.zeros((0, labels.shape[1]))
+        whole = folds.ndim == 1 and folds.dtype.kind in "iu"
+        if not (whole and folds[0] >= 0 and folds[-1] < len(values) and (folds[1:] > folds[:-1]).all()):
+            raise InputError(f"rows must be ascending whole numbers from 0 to {len(values) - 1}")
+        return jackknife_votes(
+            values, labels, subsets, int(self.trees), int(self.seed) + 1, folds.astype(np.intp)
+        )
+
+    def _training_values(self, X: Any) -> Floats:
+        if self.base != "forest":
+            raise refusal(f"it has only the forest as base learner, not {self.base}")
+        return training_values(X)

@@ -1,0 +1,149 @@
+"""Driving the kernels: whole forests for a fit, and parts of trees for a jackknife."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from ...parallel import cores, parallel_map, stop_if_cancelled
+from ...table import Bools, Floats, Indices
+from ..java_rules import (
+    joined_hash,
+    next_below,
+    next_int,
+    number_text,
+    polynomial_hash,
+    random_state,
+    signed_int,
+)
+from .arrays import Array, Scratch, Table, Tree
+from .classes import Classes
+from .forests import Forests
+from .growing import draw_bag, export, grow, plant
+from .voting import Ballot
+
+
+class Bagging:
+    """What the forests of all subsets share: the features, and each tree's bag and seed.
+
+    :param positions: the size of the training set, which in a jackknife is one less than ``len(X)``
+    :param seed: the forest's ``-S``
+    """
+
+    def __init__(self, X: Floats, positions: int, trees: int, seed: int) -> None:
+        self.X, self.positions, self.trees, self.seed = X, positions, trees, seed
+        self.table = Table.of(X)
+        self._texts: dict[int, tuple[int, int]] = {}
+        self.tree_seeds, self.seed_positions = [], []
+        state, bag = random_state(seed), np.zeros(positions, np.uint32)
+        for number in range(trees):
+            stop_if_cancelled()
+            tree_seed, state = next_int(state)
+            self.fill_bag(number, bag)
+            drawn = np.flatnonzero(bag)
+            self.tree_seeds.append(tree_seed)
+            self.seed_positions.append(int(drawn[next_below(random_state(tree_seed), len(drawn))[0]]))
+
+    def fill_bag(self, number: int, bag: Array) -> None:
+        draw_bag(random_state(signed_int(self.seed + number)), self.positions, bag)
+
+    def first_state(self, number: int, classes: Classes, row: int) -> int:
+        """A tree's generator, which Weka seeds with the hash of the text of one row in the bag."""
+        if row not in self._texts:
+            text = "".join(f",{number_text(value)}" for value in self.X[row].tolist())
+            self._texts[row] = polynomial_hash(text.encode(), 0), len(text)
+        return random_state(self.tree_seeds[number] + joined_hash(classes.text_hash(row), *self._texts[row]))
+
+
+class Grower:
+    """Grows one subset's trees, one after another, in one thread."""
+
+    def __init__(self, bagging: Bagging, classes: Classes) -> None:
+        self.bagging, self.classes = bagging, classes
+        self.tree = Tree.sized(bagging.table, classes.of_rows)
+        self.scratch = Scratch.sized(bagging.table, len(classes.members))
+
+    def whole_trees(self, numbers: range) -> list[list[Array]]:
+        """The features, values and skips of each tree, as ``Forests`` holds them."""
+        rows = len(self.tree.labels)
+        slots = [np.empty(2 * rows, kind) for kind in (np.int32, np.float64, np.int32)]
+        no_row_held_out, no_sums = np.array([rows]), np.zeros((0, 0))
+        trees = []
+        for number in numbers:
+            self._grow(number, no_row_held_out, no_row_held_out, no_sums)
+            length = export(self.tree, self.scratch, *slots)
+            trees.append([array[:length].copy() for array in slots])
+        return trees
+
+    def held_out_classes(self, folds: Indices) -> Indices:
+        """The class that each fold's forest gives its held-out row. ``folds`` ascend."""
+        ballot = Ballot(len(folds), len(self.classes.members), self.bagging.trees)
+        for number in range(self.bagging.trees):
+            if not len(ballot.open):
+                break
+            self._grow(number, folds[ballot.open], ballot.open, ballot.sums)
+            ballot.count_tree()
+        return ballot.winners
+
+    def _grow(self, number: int, folds: Indices, sum_rows: Indices, sums: Floats) -> None:
+        self.bagging.fill_bag(number, self.tree.bag)
+        plant(self.tree, folds[0], folds[-1])
+        # The seed row's position holds the next row in the folds that hold out an earlier one.
+        position = self.bagging.seed_positions[number]
+        shifted = int(folds.searchsorted(position, side="right"))
+        for row, done, end in ((position + 1, 0, shifted), (position, shifted, len(folds))):
+            while done < end:
+                stop_if_cancelled()
+                state = self.bagging.first_state(number, self.classes, row)
+                rest = folds[done:end], sum_rows[done:end]
+                done += grow(self.bagging.table, self.tree, self.scratch, state, *rest, sums)
+
+
+def fit_forests(X: Floats, Y: Bools, subsets: Indices, trees: int, seed: int) -> Forests:
+    """Grow the forest of each distinct subset, on all cores."""
+    distinct, repeats = np.unique(subsets, axis=0, return_counts=True)
+    all_classes = [
+        classes.renumbered(classes.meka_order()) for classes in (Classes.of(Y, s) for s in distinct)
+    ]
+    bagging = Bagging(X, len(X), trees, seed)
+    shares = min(cores(), trees)
+    bounds = [trees * share // shares for share in range(shares + 1)]
+    jobs = [(classes, range(*pair)) for classes in all_classes for pair in pairwise(bounds)]
+    parts = parallel_map(lambda job: Grower(bagging, job[0]).whole_trees(job[1]), jobs)
+    features, values, skips = zip(*(tree for part in parts for tree in part), strict=True)
+    roots = np.cumsum([0, *map(len, features[:-1])], dtype=np.int64).reshape(len(distinct), trees)
+    class_labels = np.zeros((len(distinct), max(len(c.members) for c in all_classes), Y.shape[1]), bool)
+    for labels, classes in zip(class_labels, all_classes, strict=True):
+        labels[: len(classes.members)] = classes.labels(Y.shape[1])
+    slots = np.concatenate(features), np.concatenate(values), np.concatenate(skips)
+    return Forests(*slots, roots, class_labels, repeats.astype(np.int64), X.shape[1])
+
+
+def jackknife_votes(X: Floats, Y: Bools, subsets: Indices, trees: int, seed: int, folds: Indices) -> Floats:
+    """The votes for each row in ``folds`` of the ensemble fitted on all other rows."""
+    groups = [
+        (repeats, *group)
+        for subset, repeats in zip(*np.unique(subsets, axis=0, return_counts=True), strict=True)
+        for group in _by_class_order(Classes.of(Y, subset), folds)
+    ]
+    bagging = Bagging(X, len(X) - 1, trees, seed)
+    votes = np.zeros((len(folds), Y.shape[1]))
+    for repeats, classes, chosen in groups:
+        winners = Grower(bagging, classes).held_out_classes(folds[chosen])
+        votes[chosen] += repeats * classes.labels(Y.shape[1])[winners]
+    return votes
+
+
+def _by_class_order(classes: Classes, folds: Indices) -> Iterator[tuple[Classes, Bools]]:
+    """Group the folds by Meka's order of classes, which only holding out a class's first row changes."""
+    firsts = np.isin(folds, classes.first_rows())
+    usual = classes.meka_order()
+    chosen = np.ones(len(folds), bool)
+    for i in np.flatnonzero(firsts):
+        stop_if_cancelled()
+        order = classes.meka_order(int(folds[i]))
+        absent = set(usual) - set(order)
+        if order != [c for c in usual if c not in absent]:
+            chosen[i] = False
+            yield classes.renumbered(order), folds == folds[i]
+    yield classes.renumbered(usual), chosen
