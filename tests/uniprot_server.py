@@ -14,15 +14,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 RELEASE = "2026_01"
+ASPECTS = {"p": "biological process", "f": "molecular function", "c": "cellular component"}
 HEADERS = {
     "accession": "Entry",
-    "go_id": "Gene Ontology IDs",
-    "go_p": "Gene Ontology (biological process)",
-    "go_f": "Gene Ontology (molecular function)",
-    "go_c": "Gene Ontology (cellular component)",
-    "cc_subcellular_location": "Subcellular location [CC]",
-    "lit_pubmed_id": "PubMed ID",
     "sequence": "Sequence",
+    "lit_pubmed_id": "PubMed ID",
+    "cc_subcellular_location": "Subcellular location [CC]",
+    **{f"go_{letter}": f"Gene Ontology ({name})" for letter, name in ASPECTS.items()},
 }
 ACCESSION = re.compile(r"[OPQ]\d[A-Z\d]{3}\d|[A-NR-Z]\d([A-Z][A-Z\d]{2}\d){1,2}")
 UNIPROT_WORDING = {
@@ -52,8 +50,7 @@ def rows_from_tables(locations, annotations, organism=9606):
                 {
                     "accession": accession,
                     "organism_id": organism,
-                    "go_id": "; ".join(own),
-                    **{f"go_{a}": "; ".join(f"a term [{t}]" for t in own if own[t] == a) for a in "pfc"},
+                    **{f"go_{a}": "; ".join(f"a term [{t}]" for t in own if own[t] == a) for a in ASPECTS},
                     "cc_subcellular_location": text and f"SUBCELLULAR LOCATION: {text}",
                     "lit_pubmed_id": row.get("pmids", "").replace(";", "; "),
                     "sequence": "M" + "".join(random.Random(accession).choices("ACDEFGHIKLMNPQRSTVWY", k=80)),
@@ -68,7 +65,7 @@ def serve(rows, ontology_text=None, *, inactive=None, faults=None, log=None):
 
     A row maps the names in ``HEADERS`` to text, and may have ``organism_id``, ``reviewed`` and ``sec_acc``.
     ``inactive`` maps an accession to its successors: none if deleted, one if merged, more if demerged.
-    Each request takes the first item out of the list ``faults``: None for the proper answer, "cut" for half of
+    Each request takes the first item out of ``faults``: None for the proper answer, "cut" for half of
     it, or a status, body and headers to send instead. Each request's path is appended to ``log``.
     """
     service = Service(rows, ontology_text, inactive or {})

@@ -83,7 +83,7 @@ def _words(text: str) -> list[str]:
 
 
 def _resolve(fates: _Fates, ontology: Ontology) -> list[str]:
-    replaced, obsolete, unknown = set(), set(), set()
+    replaced, obsolete, unknown = set[str](), set[str](), set[str]()
     for annotation in fates:
         term = annotation.term
         if term not in ontology.terms and term not in ontology.successors:

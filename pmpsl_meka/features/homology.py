@@ -25,7 +25,7 @@ _MAX_EVALUE = 1e-3
 
 
 class Donor(NamedTuple):
-    """``identity`` is the share of the alignment's columns that match, ``coverage`` its share of the query."""
+    """``identity`` is the share of aligned columns that match, ``coverage`` the query's aligned share."""
 
     accession: str
     identity: float
@@ -111,5 +111,5 @@ class _Search:
 
 
 def _least_score(identity: float, length: float) -> float:
-    """A low estimate of what an alignment this close and long scores: 4.5 for a match, -1.5 for the rest."""
-    return length * (4.5 * identity - 1.5 * (1 - identity))
+    """A low estimate of what an alignment this close and long scores: 4.5 for a match, -1.1 for the rest."""
+    return length * (4.5 * identity - 1.1 * (1 - identity))

@@ -4,7 +4,8 @@ Two sequences are compared only where a spaced word of six residue classes is th
 that diagonal, with no gaps.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -24,7 +25,9 @@ _CODES = bytes.maketrans((ALPHABET + "$").encode(), bytes(range(_END + 1)))
 #: An extension stops once it has fallen this far below its best score.
 _DROP = 20
 #: Unrelated sequences reach lower scores all the time.
-_MIN_SCORE = 40
+_MIN_SCORE, _MIN_WINDOW_SCORE = 40, 20
+#: BLAST's constants for ungapped BLOSUM62 scores, and the chance candidates that a query may expect.
+_LAMBDA, _K, _CHANCE_HITS = 0.318, 0.134, 3
 _DIAGONAL_SLOTS = 2**12
 
 
@@ -33,7 +36,7 @@ class SeedIndex:
 
     def __init__(self, sequences: Sequence[str], scores: np.ndarray) -> None:
         self._text = _encode(sequences)
-        self._starts = np.cumsum([1] + [len(sequence) + _SPAN for sequence in sequences])
+        self._starts = np.cumsum([_SPAN] + [len(sequence) + _SPAN for sequence in sequences])
         self._offsets, self._places = _index(self._text)
         # The end of a sequence stops an extension at once.
         self._scores = np.pad(scores.astype(np.int32), (0, 1), constant_values=-10 * _DROP)
@@ -41,18 +44,28 @@ class SeedIndex:
     def candidates(self, query: str, most: int) -> list[int]:
         """The positions in the reference of the sequences with the best ungapped match, the best first."""
         best = _scan(_encode([query]), self._text, self._starts, self._offsets, self._places, self._scores)
-        found = np.flatnonzero(best)
+        by_chance = np.log(_K * len(query) * len(self._text) / _CHANCE_HITS) / _LAMBDA
+        found = np.flatnonzero(best >= max(by_chance, _MIN_SCORE))
         return found[np.argsort(-best[found], kind="stable")[:most]].tolist()
 
 
 def _encode(sequences: Sequence[str]) -> np.ndarray:
-    return np.frombuffer(f"${_PADDING.join(sequences)}{_PADDING}".encode().translate(_CODES), np.uint8)
+    return np.frombuffer(
+        f"{_PADDING}{_PADDING.join(sequences)}{_PADDING}".encode().translate(_CODES), np.uint8
+    )
 
 
-@njit(cache=True, nogil=True)
+def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    try:
+        return njit(cache=True, nogil=True)(function)
+    except RuntimeError:  # No folder for Numba's cache can be written.
+        return njit(nogil=True)(function)
+
+
+@_compiled
 def _word(text: np.ndarray, place: int, shape: int) -> int:
     """The word's number, or -1 if it has an unknown residue or only two classes, as repeats have."""
-    word, seen = np.int64(shape), 0
+    word, seen = int(shape), 0
     for offset in _SHAPES[shape]:
         group = _CLASSES[text[place + offset]]
         if group < 0:
@@ -63,17 +76,17 @@ def _word(text: np.ndarray, place: int, shape: int) -> int:
     return word if seen & (seen - 1) else -1
 
 
-@njit(cache=True, nogil=True)
+@_compiled
 def _index(text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A counting sort: word w is at ``places[offsets[w]:offsets[w + 1]]``."""
-    offsets = np.zeros(_SHAPE_COUNT * _WORDS + 2, np.uint32)
+    offsets = np.zeros(_SHAPE_COUNT * _WORDS + 2, np.int32)
     for place in range(len(text) - _SPAN):
         for shape in range(_SHAPE_COUNT):
             word = _word(text, place, shape)
             if word >= 0:
                 offsets[word + 2] += 1
     offsets[:] = np.cumsum(offsets)
-    places = np.empty(offsets[-1], np.uint32)
+    places = np.empty(offsets[-1], np.int32)
     for place in range(len(text) - _SPAN):
         for shape in range(_SHAPE_COUNT):
             word = _word(text, place, shape)
@@ -83,7 +96,17 @@ def _index(text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return offsets, places
 
 
-@njit(cache=True, nogil=True)
+@_compiled
+def _window(query: np.ndarray, here: int, text: np.ndarray, there: int, scores: np.ndarray) -> int:
+    """The score of the 24 residues around a word, which rules out most chance hits without a branch."""
+    total = 0
+    for offset in range(-8, 16):
+        # Unsigned indices spare the check for negative ones.
+        total += max(scores[query[np.uint64(here + offset)], text[np.uint64(there + offset)]], -4)
+    return total
+
+
+@_compiled
 def _extend(
     query: np.ndarray, here: int, text: np.ndarray, there: int, step: int, scores: np.ndarray
 ) -> tuple[int, int]:
@@ -97,7 +120,7 @@ def _extend(
     return best, here
 
 
-@njit(cache=True, nogil=True)
+@_compiled
 def _scan(
     query: np.ndarray,
     text: np.ndarray,
@@ -111,13 +134,15 @@ def _scan(
     # How far good diagonals have been followed, so that a long match is not scored again from each word.
     diagonals = np.zeros(_DIAGONAL_SLOTS, np.int64)
     reached = np.zeros(_DIAGONAL_SLOTS, np.int64)
-    for here in range(1, len(query) - _SPAN):
+    for here in range(_SPAN, len(query) - _SPAN):
         for shape in range(_SHAPE_COUNT):
             word = _word(query, here, shape)
             if word < 0:
                 continue
             for entry in range(offsets[word], offsets[word + 1]):
-                there = np.int64(places[entry])
+                there = places[entry]
+                if _window(query, here, text, there, scores) < _MIN_WINDOW_SCORE:
+                    continue
                 slot = (there - here) % _DIAGONAL_SLOTS
                 if diagonals[slot] == there - here and here < reached[slot]:
                     continue

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from .. import limits
 from ..errors import InputError
 from ..proteins import ProteinFile
 from .collector import Collector
@@ -20,9 +21,14 @@ def read_fasta(collector: Collector) -> ProteinFile:
     starts: list[int] = []
 
     def lines() -> Iterator[str]:
+        size = 0
         for number, line in enumerate(map(str.strip, read_lines(collector.path)), 1):
             if line.startswith(">"):
                 starts.append(number)
+                size = 0
+            if (size := size + len(line)) > limits.MAX_LINE_LENGTH:
+                cause = f"a record is over the limit of {limits.MAX_LINE_LENGTH:,} characters"
+                raise InputError.at(collector.path, number, cause)
             if line and not line.startswith((";", "#")):
                 yield line
 
@@ -32,6 +38,8 @@ def read_fasta(collector: Collector) -> ProteinFile:
             if collector.admit(name) is not None:
                 if not (sequence := parse_sequence(residues)):
                     raise InputError("it has no sequence; is the file cut off?")
+                if len(sequence) >= 100 and not sequence.strip("ACGTUN") and set("ACG") <= set(sequence):
+                    raise InputError("the sequence is DNA or RNA: translate it first")
                 collector.add_sequence(name, sequence)
         except InputError as error:
             raise InputError.at(collector.path, number, f"in the record {quote(name)}, {error}") from None

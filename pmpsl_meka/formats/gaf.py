@@ -1,6 +1,6 @@
 """GO annotation files, GAF 2.1 and 2.2, read as a stream.
 
-Biopython's reader builds a dict of 17 fields for each line, which is several times slower than a large file allows.
+Biopython's reader builds a dict of 17 fields for each line, which makes it several times slower.
 """
 
 from ..errors import InputError

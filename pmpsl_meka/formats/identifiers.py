@@ -4,6 +4,7 @@ A value that cannot be read raises an :class:`InputError` with no place; the for
 """
 
 import re
+import unicodedata
 from collections.abc import Collection
 from itertools import islice
 
@@ -40,6 +41,11 @@ _ASPECTS = {
 def squeeze(text: str) -> str:
     """Only the letters and digits, in lower case, so that ``GO_ID`` and ``Go id`` compare equal."""
     return re.sub(r"[\W_]+", "", text).casefold()
+
+
+def tidy(word: str) -> str:
+    """A typed name without a closing period, doubled spaces or full-width letters."""
+    return " ".join(unicodedata.normalize("NFKC", word).split()).rstrip(". ")
 
 
 def quote(text: str) -> str:
@@ -95,6 +101,12 @@ def parse_aspect(text: str) -> str:
     if aspect is None:
         raise InputError(f"{quote(text)} is not a GO aspect: P, F or C")
     return aspect
+
+
+def parse_evidence_codes(text: str) -> list[str]:
+    """The codes in a cell, without the source that UniProt adds, as in ``IEA:InterPro``."""
+    words = re.findall(r"[^\s,;|]+", tidy(text).upper())
+    return [word if word.startswith("ECO:") else word.partition(":")[0] for word in words] or [""]
 
 
 def is_negated(qualifier: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from .. import limits
 from ..errors import InputError
 from .files import PathArg
-from .identifiers import examples, quote
+from .identifiers import examples, quote, tidy
 from .sheet import open_sheet
 
 DEFAULT_MAP = Path(__file__).with_name("location_classes.tsv")
@@ -36,7 +36,7 @@ def read_location_map(path: PathArg) -> dict[str, str]:
         if any(cells[len(sheet.header) if named else 2 :]):
             raise InputError.at(path, line, "expected a location and its class, with a tab between them")
         cells += [""] * (max(source, target) + 1 - len(cells))
-        key, name = location_key(cells[source].rstrip(".")), " ".join(cells[target].split())
+        key, name = location_key(tidy(cells[source])), tidy(cells[target])
         if ";" in name:
             raise InputError.at(path, line, f"{quote(name)} is more than one class")
         if location_key(classes.setdefault(key, name)) != location_key(name):
@@ -76,7 +76,9 @@ class LocationMapper:
 
     def from_names(self, text: str) -> list[str]:
         """The locations in a table's cell. They are classes already, unless the user gave a map."""
-        names = [" ".join(name.split()) for name in re.split(r"[;|\n]", text) if name.strip()]
+        names = list(filter(None, map(tidy, re.split(r"[;|\n]", text))))
+        if not "".join(names).isprintable():
+            raise InputError(f"the locations {quote(text)} hold an invisible character")
         return self._classify(names) if self._is_custom else names
 
     def notes(self) -> list[str]:
@@ -118,7 +120,7 @@ def _places(comment: str) -> Iterator[str]:
 
 
 def _wider_names(key: str) -> Iterator[str]:
-    """Names that cover a location, the narrowest first: for "a, b c" they are "a, b c", "b c", "a, b", "b", "a"."""
+    """Names that cover a location, narrowest first. For "a, b c": "a, b c", "b c", "a, b", "b", "a"."""
     parts = key[:300].split(", ")
     while parts:
         words = parts.pop().split()

@@ -51,19 +51,19 @@ _UNKNOWN = (
 
 def read_table(collector: Collector) -> ProteinFile:
     sheet = open_sheet(collector.path, _SPELLINGS)
-    collector.notes += sheet.notes
+    collector.notes = sheet.notes
     if sheet.header:
         _complete_columns(collector.path, sheet)
     if len(sheet.header) > 1:
         return _read_columns(collector, sheet, _full_rows(collector.path, sheet))
     if any(ids.has_term(cell) for _, cells in sheet.head for cell in cells):
-        return _read_columns(collector, sheet, _unnamed_terms(collector, sheet))
+        return _read_columns(collector, sheet, _unnamed_terms(sheet))
     if not sheet.header and _has_unnamed_locations(sheet):
         collector.notes.append("The table has no header; its second column was read as locations.")
         sheet.header, sheet.columns = ["accession", "locations"], {"accession": 0, "locations": 1}
-        sheet.rows = _below_title(sheet, collector.notes)
+        sheet.rows = _below_title(sheet)
         return _read_columns(collector, sheet, _full_rows(collector.path, sheet))
-    for line, name in _listed(collector.path, sheet, collector.notes):
+    for line, name in _listed(collector.path, sheet):
         try:
             collector.admit(name)
         except InputError as error:
@@ -75,10 +75,11 @@ def read_identifiers(path: PathArg) -> list[str]:
     """The ids of a bare list, or of a table's PubMed id column or else its accession column, each once."""
     sheet = open_sheet(path, _SPELLINGS)
     column = sheet.columns.get("pmids", sheet.columns.get("accession"))
+    named: Iterator[tuple[int, str]]
     if column is not None and len(sheet.header) > 1:
         named = ((line, name) for line, cells in _full_rows(path, sheet) for name in _words(cells[column]))
     else:
-        named = _listed(path, sheet, [])
+        named = _listed(path, sheet)
     found: dict[str, None] = {}
     for line, name in named:
         found[name] = None
@@ -99,9 +100,11 @@ def _complete_columns(path: PathArg, sheet: Sheet) -> None:
     for role, test in tests.items():
         if role in columns or (role == "terms" and columns.keys() & {PROCESS, FUNCTION, COMPONENT}):
             continue
-        hits = (n for _, cells in sheet.head for n, cell in enumerate(cells[: len(names)]) if test(cell))
-        if (found := next((n for n in hits if n not in columns.values()), None)) is not None:
-            columns[role] = found
+        for column in range(min(len(names), limits.MAX_LABELS)):
+            filled = [cells[column] for _, cells in sheet.head if cells[column : column + 1] > [""]]
+            if column not in columns.values() and 2 * sum(map(test, filled)) > len(filled):
+                columns[role] = column
+                break
     if "accession" not in columns:
         raise InputError.at(path, None, "the header has no column named 'accession' or 'Entry'")
 
@@ -125,40 +128,39 @@ def _full_rows(path: PathArg, sheet: Sheet) -> Iterator[Row]:
             cells[width - 1 :] = [sheet.separator.join(cells[width - 1 :])]
         elif cells[width - 1]:
             full += 1
-        if cells != sheet.header:
+        if cells[0].lower() == "total":
+            sheet.notes.append(f"Line {line} was skipped as a row of totals.")
+        elif cells != sheet.header:
             yield line, cells
     if short_line and short == 1 and full >= 10:
         raise InputError.at(path, short_line, "the last row alone lacks columns: the file looks cut off")
 
 
-def _below_title(sheet: Sheet, notes: list[str]) -> Iterator[Row]:
+def _below_title(sheet: Sheet, *, is_list: bool = False) -> Iterator[Row]:
     """The rows from the first that starts with an id, in a table with no header that we know."""
 
     def is_title(row: Row) -> bool:
         first, *others = row[1]
-        is_word = not any(others) and " " not in first and not first.endswith(":")
+        is_word = is_list and not any(others) and " " not in first and not first.endswith(":")
         return not (is_word or ids.looks_like_id(_words(first + " ?")[0]) or any(map(ids.has_term, others)))
 
     skipped = len(sheet.head) - len(list(dropwhile(is_title, sheet.head)))
     if skipped:
         text = ids.quote(" ".join(sheet.head[0][1]).strip())
-        notes.append(f"Rows skipped as a title or header: {skipped} (from {text}).")
+        sheet.notes.append(f"Rows skipped as a title or header: {skipped} (from {text}).")
     return dropwhile(is_title, sheet.rows)
 
 
-def _unnamed_terms(collector: Collector, sheet: Sheet) -> Iterator[Row]:
-    """Sort the cells of a table with no header: an id, then GO ids and perhaps aspect, evidence and NOT."""
+def _unnamed_terms(sheet: Sheet) -> Iterator[Row]:
+    """Sort the cells of a table with no header: an id, GO ids, and perhaps aspect, evidence and NOT."""
     roles = ("accession", "terms", "aspect", "evidence", "qualifier")
-    rows = _below_title(sheet, collector.notes)
+    rows = _below_title(sheet)
     sheet.columns = {role: column for column, role in enumerate(roles)}
 
     def sort(line: int, cells: list[str]) -> Row:
-        name, *others = cells
-        if ids.has_term(name):
-            name, *words = _words(name)
-            others += words
-        if ids.has_term(name):
-            raise InputError.at(collector.path, line, "expected an accession before the GO ids")
+        others = _words(cells[0]) + cells[1:] if ids.has_term(cells[0]) else cells
+        name = next((cell for cell in others if not ids.has_term(cell)), "")
+        others = [cell for cell in others if cell != name]
         terms = " ".join(filter(ids.has_term, others))
         rest = [cell for cell in others if cell and not ids.has_term(cell)]
         aspect = next(filter(ids.find_aspect, rest), "")
@@ -175,11 +177,11 @@ def _has_unnamed_locations(sheet: Sheet) -> bool:
     return 2 * fitting > len(rows)
 
 
-def _listed(path: PathArg, sheet: Sheet, notes: list[str]) -> Iterator[tuple[int, str]]:
+def _listed(path: PathArg, sheet: Sheet) -> Iterator[tuple[int, str]]:
     """The ids of a bare list, one or several to a line."""
     if not sheet.header and not any(ids.looks_like_id(w) for _, c in sheet.head for w in _words(c[0])[:1]):
         raise InputError.at(path, None, _UNKNOWN if sheet.head else "is empty")
-    for line, cells in _below_title(sheet, notes):
+    for line, cells in _below_title(sheet, is_list=True):
         words = _words(" ".join(cells))
         if len(words) > 1 and not all(map(ids.looks_like_id, words)):
             cause = (
@@ -203,7 +205,7 @@ def _read_columns(collector: Collector, sheet: Sheet, rows: Iterator[Row]) -> Pr
 
     @lru_cache(maxsize=2**16 if collector.expects_repeats else 2**10)
     def annotations(terms: str, aspect: str, evidence: str) -> list[Annotation]:
-        aspect, codes = ids.parse_aspect(aspect), re.findall(r"[^\s,;|]+", evidence.upper()) or [""]
+        aspect, codes = ids.parse_aspect(aspect), ids.parse_evidence_codes(evidence)
         found = ids.parse_terms(terms)
         if len(found) > 1 and len(set(codes)) > 1:
             raise InputError("a row with several GO ids can have one evidence code only: use one row a term")

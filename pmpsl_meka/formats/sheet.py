@@ -9,7 +9,7 @@ from itertools import chain, islice
 from .. import limits
 from ..errors import InputError
 from .files import PathArg, read_lines
-from .identifiers import squeeze
+from .identifiers import has_term, looks_like_id, squeeze
 from .workbook import is_workbook, read_sheets
 
 #: A line number and the cells there, trimmed.
@@ -20,6 +20,7 @@ Spellings = Mapping[str, Sequence[str]]
 _SEPARATORS = "\t,; "
 #: Rows within which the header or the first data must come.
 _HEAD = 200
+_REMARKS = ("#", "```")
 _MISSING = frozenset({"NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "NULL", "null", "None", "-"})
 
 
@@ -48,6 +49,8 @@ def open_sheet(path: PathArg, spellings: Spellings) -> Sheet:
         # A separator must split the data too, or a title such as "Protein locations" would be a header.
         rows = trials[separator]
         position, columns = _find_header(rows, spellings)
+        if separator == " " and columns and 2 * len(columns) <= len(rows[position][1]):
+            return False, 0
         data = rows[position + 1 :] if len(columns) > 1 else rows
         split = sum(len(cells) > 1 and "\t" not in "".join(cells) for _, cells in data)
         return split > 0 if len(columns) > 1 and data else 2 * split >= len(data), len(columns)
@@ -74,23 +77,26 @@ def _start(rows: Iterator[Row], spellings: Spellings) -> Sheet:
     head = list(islice(rows, _HEAD))
     position, columns = _find_header(head, spellings)
     header = head[position][1] if columns else []
-    head = [row for row in head[position + 1 :] if not row[1][0].startswith("#")]
-    rest = (row for row in rows if not row[1][0].startswith("#"))
+    head = [row for row in head[position + 1 :] if not row[1][0].startswith(_REMARKS)]
+    rest = (row for row in rows if not row[1][0].startswith(_REMARKS))
     return Sheet(chain(head, rest), head, header=header, columns=columns)
 
 
 def _find_header(rows: list[Row], spellings: Spellings) -> tuple[int, dict[str, int]]:
     best: tuple[int, dict[str, int]] = (-1, {})
+    in_data = False
     for position, (_, cells) in enumerate(rows):
         names = [squeeze(cell) if len(cell) < 80 else "" for cell in cells[: limits.MAX_LABELS]]
         columns = {}
         for role, choices in spellings.items():
             if found := [name for name in choices if name in names]:
                 columns[role] = names.index(found[0])
-        if len(columns) > len(best[1]):
+        # Above the first id the lowest of equal rows is the header; below it, one fitting cell is chance.
+        needed = max(2, len(best[1]) + 1) if in_data else max(1, len(best[1]))
+        if len(columns) >= needed and not any(map(has_term, cells)):
             best = position, columns
-        if re.search(r"\d", cells[0]) and " " not in cells[0] and not cells[0].startswith("#"):
-            break  # An id: the data has begun, and a cell such as "GO" below it is no header.
+        else:
+            in_data = in_data or looks_like_id(cells[0])
     return best
 
 
@@ -120,6 +126,8 @@ def _split(path: PathArg, lines: Iterable[str], separator: str) -> Iterator[Row]
 def _tidy(rows: Iterable[Row]) -> Iterator[Row]:
     """Trim cells, empty those that say NA, and leave out empty rows."""
     for line, cells in rows:
-        cells = ["" if cell in _MISSING else cell for cell in map(str.strip, cells)]
+        cells = list(map(str.strip, cells))
+        if not _MISSING.isdisjoint(cells):
+            cells = ["" if cell in _MISSING else cell for cell in cells]
         if any(cells):
             yield line, cells

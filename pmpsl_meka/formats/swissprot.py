@@ -6,11 +6,12 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+from .. import limits
 from ..errors import InputError
 from ..proteins import ProteinFile
 from .collector import Collector
 from .files import PathArg, read_lines
-from .identifiers import parse_aspect, parse_pmids, parse_sequence, parse_terms
+from .identifiers import parse_aspect, parse_evidence_codes, parse_pmids, parse_sequence, parse_terms
 from .locations import TOPIC
 
 # Biopython sees only the lines that we use, which spares it most of its work.
@@ -31,7 +32,7 @@ def read_swissprot(collector: Collector) -> ProteinFile:
 
 
 def _entries(path: PathArg) -> Iterator[tuple[int, str]]:
-    start = 0
+    start, line = 0, ""
     kept: list[str] = []
     for number, line in enumerate(read_lines(path), 1):
         if line.startswith(_USED):
@@ -41,10 +42,12 @@ def _entries(path: PathArg) -> Iterator[tuple[int, str]]:
                 start = number
             if line.strip():
                 kept.append(line)
+            if len(kept) > limits.MAX_ROWS:
+                raise InputError.at(path, start, f"an entry is over the limit of {limits.MAX_ROWS:,} lines")
         elif line.startswith("//") and kept:
             yield start, "\n".join([*kept, "//\n"])
             kept, start = [], number + 1
-    if kept:
+    if kept or line.rstrip() in ("I", "ID"):
         raise InputError.at(path, start, "the entry that starts here has no closing //: it is cut off")
 
 
@@ -69,9 +72,9 @@ def _add(collector: Collector, record: Any) -> None:
         if len(reference) < 4:
             raise InputError("a DR GO line lacks its id, aspect or evidence")
         # As in "GO; GO:0005737; C:cytoplasm; IDA:UniProtKB."; the name may hold "; " itself.
-        aspect, evidence = parse_aspect(reference[2][:1]), reference[-1].partition(":")[0]
+        aspect, evidence = parse_aspect(reference[2][:1]), parse_evidence_codes(reference[-1])[0]
         collector.annotations_of(accession).extend(
-            collector.annotation(term, aspect, evidence.upper()) for term in parse_terms(reference[1])
+            collector.annotation(term, aspect, evidence) for term in parse_terms(reference[1])
         )
     cited = (value for paper in record.references for kind, value in paper.references if kind == "PubMed")
     collector.add_pmids(accession, parse_pmids(" ".join(cited)))

@@ -31,7 +31,10 @@ def read_sheets(path: PathArg) -> dict[str, Iterator[list[str]]]:
     try:
         _check_size(path, content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {name: book.get_sheet_by_name(name).to_python(False) for name in book.sheet_names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # A panic of the parser's Rust code is no Exception.
