@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import f1_score
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_info
 
 from pmpsl_meka.errors import InputError
 from pmpsl_meka.evaluation.stratify import stratified_assignment
@@ -19,6 +20,7 @@ from pmpsl_meka.formats.abstracts import read_abstracts
 from pmpsl_meka.formats.obo import read_ontology
 from pmpsl_meka.formats.proteins import read_proteins
 from pmpsl_meka.models import one_against_rest
+from pmpsl_meka.models.blas import one_blas_thread
 from pmpsl_meka.models.text import CountsClassifier, TextClassifier
 from pmpsl_meka.ontology import Ontology, Term
 from pmpsl_meka.parallel import parallel_map
@@ -105,6 +107,7 @@ def test_unfitted_and_bad_options():
 
 RESTORE = """
 import json, sys, numpy
+from pmpsl_meka.models.blas import one_blas_thread
 from pmpsl_meka.models.text import TextClassifier
 plain, queries = json.load(sys.stdin)
 model = TextClassifier.from_state({**plain, **numpy.load(sys.argv[1])})
@@ -188,3 +191,16 @@ def test_the_real_ontology(shared):
     # This release has osmoregulation only as a related synonym of water homeostasis.
     assert set(counts["synonyms"].names) - set(counts["words"].names) == {"water homeostasis"}
     assert {"GO_chemical homeostasis", "GO_biological_process"} < set(counts["generalized"].names)
+
+
+def test_blas_gets_its_threads_back_when_the_last_fit_ends():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    before = threads()
+    first, second = one_blas_thread(), one_blas_thread()
+    first.__enter__()
+    with second:
+        first.__exit__(None, None, None)
+        assert threads() == {1}
+    assert threads() == before

@@ -14,6 +14,7 @@ from ..features.tfidf import TfIdf
 from ..features.words import Stems, words
 from ..ontology import Ontology
 from ..table import Bools, Floats, as_labels
+from .blas import one_blas_thread
 from .one_against_rest import calibrate, fit_ridge, fit_svm
 from .text_state import TextState
 
@@ -43,9 +44,10 @@ class _WeightedClassifier(Classifier, ABC):
         if len(labels) < 2:
             raise InputError("training needs the texts of at least two proteins")
         learner, least_slope = _LEARNERS[self.weighting]
-        self.tfidf_, self.linear_ = tfidf, learner(X, labels)
-        if calibrated:
-            self.sigmoid_ = calibrate(learner, X, labels, least_slope)
+        with one_blas_thread():
+            self.tfidf_, self.linear_ = tfidf, learner(X, labels)
+            if calibrated:
+                self.sigmoid_ = calibrate(learner, X, labels, least_slope)
         self.remember_label_count(labels.shape[1])
 
     def _scores(self, X: Any) -> Floats:
