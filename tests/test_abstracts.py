@@ -66,6 +66,12 @@ def test_only(tmp_path, text):
     assert read(tmp_path, text, ["12", "13"]) == {"12": TEXTS["12"]}
 
 
+def test_medline_from_a_word_processor(tmp_path):
+    assert (
+        read(tmp_path, "My search\n" + MEDLINE.replace("- ", "\N{EN DASH} ").replace("      ", "\t")) == TEXTS
+    )
+
+
 def test_the_last_record_with_text_counts(tmp_path):
     assert read(tmp_path, "PMID- 1\nTI  - Old\nPMID- 1\nTI  - New\nPMID- 1\nPMID- 2\n") == {"1": "New"}
 
@@ -99,6 +105,7 @@ def test_real_files(shared, name, count, pmid, phrase):
         ('{"pmid": 1, "abstract": ["x"]}', "line 1: the value of abstract"),
         ('{"a":' * 100_000, "line 1: .*nested too deeply"),
         (MEDLINE + "\nTI  - Another\nTI  - And another", "line 12: .* PMID line"),
+        ("PMID- 1\nTitle: x", "line 2: a MEDLINE field"),
         ("PMID- \nTI  - x", "line 1: the record has no PubMed id"),
         (XML[:-30], "line 10: the XML is cut off"),
         (XML.replace("</i>", ""), "line 4: is not valid XML: mismatched tag"),

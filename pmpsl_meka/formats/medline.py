@@ -9,8 +9,9 @@ from ..errors import InputError
 from .article import Article
 from .files import PathArg, read_lines
 
-RECORD_START = re.compile(r"[\s\ufeff]*PMID\s*-\s*(.*)", re.IGNORECASE)
-_FIELD = re.compile(r" {0,3}([A-Z]{2,4})\s*-(?:\s+|$)(.*)")
+# Word processors turn the hyphen after a tag into a dash.
+RECORD_START = re.compile(r"[\s\ufeff]*PMID\s*[-\u2013\u2014]\s*(.*)", re.IGNORECASE)
+_FIELD = re.compile(r" {0,3}([A-Z]{2,4})\s*[-\u2013\u2014](?:\s+|$)(.*)")
 
 
 def read_medline(path: PathArg) -> Iterator[Article]:
@@ -40,6 +41,8 @@ def _records(path: PathArg) -> Iterator[tuple[int, str, list[str]]]:
             lines.append(f"{field[1]:4}- {field[2]}")
         elif lines and line.strip():
             lines.append(f"      {line.strip()}")
+        elif start and line.strip():
+            raise InputError.at(path, number, "a MEDLINE field such as 'TI  - ' must follow the PMID line")
         size += len(line) + 1
         if size > limits.MAX_LINE_LENGTH:
             raise InputError.at(path, number, f"a record is over {limits.MAX_LINE_LENGTH:,} characters long")
