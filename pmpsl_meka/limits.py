@@ -14,3 +14,5 @@ MAX_ROWS = 1_000_000
 MAX_LABELS = 1_000
 #: Numbers in a dense table, rows times columns.
 MAX_CELLS = 250_000_000
+#: Decompressed size of a model file.
+MAX_MODEL_BYTES = 4 * 2**30

@@ -25,6 +25,14 @@ class Ontology:
     terms: dict[str, Term]
     successors: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
+    def current(self, term: str) -> list[str]:
+        """The current terms that an id stands for, through replacements that may be obsolete in their turn."""
+        met = [term]
+        for name in met:
+            if name not in self.terms:
+                met += [successor for successor in self.successors.get(name, ()) if successor not in met]
+        return [name for name in met if name in self.terms]
+
     def ancestors(self, term: str, *, part_of: bool = False) -> set[str]:
         """Every term above ``term``, through all of its parents."""
         found: set[str] = set()

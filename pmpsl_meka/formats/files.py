@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from .. import limits
+from ..checksums import require_regular_file
 from ..errors import InputError
 
 PathArg = str | os.PathLike[str]
@@ -27,6 +28,7 @@ def open_bytes(path: PathArg) -> Iterator[BinaryIO]:
     from isal import isal_zlib
     from xopen import xopen
 
+    require_regular_file(path)
     try:
         with xopen(path, "rb", threads=0) as stream:
             yield stream

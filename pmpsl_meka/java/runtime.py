@@ -55,8 +55,18 @@ def common_flags() -> list[str]:
 
 def java_command(words: Iterable[object], flags: Iterable[str] = ()) -> list[str]:
     """The arguments of a separate ``java`` process that runs a class of Meka's."""
-    jars = os.pathsep.join(map(str, classpath()))
+    jars = os.pathsep.join(map(str, _shortened(classpath())))
     return [str(java_program()), *common_flags(), *flags, "-cp", jars, *map(str, words)]
+
+
+def _shortened(jars: list[Path]) -> list[Path]:
+    """Java's wildcard stands for the jars of a folder that holds no others, the wrapper's own aside."""
+    entries = []
+    for folder in dict.fromkeys(jar.parent for jar in jars):
+        ours = [jar for jar in jars if jar.parent == folder]
+        present = {jar for jar in folder.glob("*.jar") if not jar.name.startswith("python-weka-wrapper")}
+        entries += [folder / "*"] if present == set(ours) else ours
+    return entries
 
 
 def as_shell_line(command: list[str]) -> str:

@@ -33,7 +33,7 @@ class RAkELBase(Classifier, ABC):
     Scores are vote counts, from 0 to the number of subsets that hold the label.
 
     :param k: labels in a subset; by default the smaller of 8 and the number of labels
-    :param m: subsets; by default 10, or the fewest above that which leave no label out
+    :param m: subsets; by default 10, and with the default ``k`` as many more as leave no label out
     :param trees: trees in each forest
     :param seed: RAkEL's ``-S``; the forest's ``-S`` is one more
     :param base: the base learner
@@ -52,7 +52,7 @@ class RAkELBase(Classifier, ABC):
         self._check(labels)
         k = self.k or min(DEFAULT_K, labels)
         subsets = label_subsets(labels, k, self.m or DEFAULT_M, self.seed)
-        while self.m is None and len(np.unique(subsets)) < labels:
+        while self.k is None and self.m is None and len(np.unique(subsets)) < labels:
             subsets = label_subsets(labels, k, len(subsets) + 1, self.seed)
         return subsets
 

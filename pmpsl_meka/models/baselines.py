@@ -1,0 +1,130 @@
+"""The simple methods that RAkEL is measured against."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ..errors import InputError
+from ..estimator import Classifier
+from ..features.terms import TermTable
+from ..parallel import stop_if_cancelled
+from ..table import Bools, Features, Floats, Indices, as_labels
+
+_BLOCK_CELLS = 2**18
+
+
+def _numbers(X: Any, method: str) -> Any:
+    features = Features.of(X)
+    stored = features.values.data if features.sparse else features.values
+    if any(len(column.categories or ()) > 2 for column in features.columns) or not np.isfinite(stored).all():
+        raise InputError(f"{method} needs numeric features with no missing values")
+    return features.values
+
+
+@dataclass(eq=False)
+class MLGKR(Classifier):
+    """Multi-label Gaussian kernel regression, the engine of the pLoc predictors.
+
+    A score is the mean of the training labels, as +1 or -1, weighted by exp(-squared distance / 2 theta^2).
+    A location is predicted where it is not negative.
+    """
+
+    theta: float = 1 / 6
+    jackknife_batch: ClassVar[int] = 4096
+
+    def fit(self, X: Any, Y: Any) -> Self:
+        if not 0 < self.theta < np.inf:
+            raise InputError(f"theta must be above 0, not {self.theta}")
+        self.rows_ = _numbers(X, "ML-GKR")
+        self.signs_ = 2.0 * as_labels(Y, self.rows_.shape[0]) - 1
+        self.remember_label_count(self.signs_.shape[1])
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        self.require_fitted()
+        return self._scores(_numbers(X, "ML-GKR"), own=None)
+
+    def leave_one_out(self, X: Any, Y: Any, rows: Indices) -> Floats:
+        """The jackknife needs no refitting: a row's own weight is set to 0."""
+        fitted = self.clone().fit(X, Y)
+        return fitted._scores(fitted.rows_[rows], own=rows)
+
+    def assign(self, scores: Floats) -> Bools:
+        return scores >= 0
+
+    def _scores(self, queries: Any, own: Indices | None) -> Floats:
+        scores = np.empty((queries.shape[0], self.signs_.shape[1]))
+        half_lengths, step = (
+            (self.rows_ * self.rows_).sum(axis=1) / 2,
+            max(_BLOCK_CELLS // len(self.signs_), 1),
+        )
+        for start in range(0, len(scores), step):
+            stop_if_cancelled()
+            block = slice(start, start + step)
+            # The query's own length is a factor of all its weights, so it drops out of their mean.
+            closeness = queries[block] @ self.rows_.T - half_lengths
+            if own is not None:
+                closeness[np.arange(len(closeness)), own[block]] = -np.inf
+            weights = np.exp((closeness - closeness.max(axis=1, keepdims=True)) / self.theta**2)
+            scores[block] = weights @ self.signs_ / weights.sum(axis=1, keepdims=True)
+        return scores
+
+
+@dataclass(eq=False)
+class LargestFeature(Classifier):
+    """No learning at all: with one feature for each location, predict those whose feature is largest."""
+
+    jackknife_batch: ClassVar[int] = 2**16
+
+    def fit(self, X: Any, Y: Any) -> Self:
+        features = Features.of(X)
+        labels = as_labels(Y, len(features)).shape[1]
+        if features.shape[1] != labels:
+            raise InputError(
+                f"the largest-feature rule needs {labels} features, one a label, not {features.shape[1]}"
+            )
+        self.remember_label_count(labels)
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        return Features.of(_numbers(X, "the largest-feature rule")).dense()
+
+    def leave_one_out(self, X: Any, Y: Any, rows: Indices) -> Floats:
+        return self.clone().fit(X, Y).decision_function(Features.of(X)[rows])
+
+    def assign(self, scores: Floats) -> Bools:
+        return scores == scores.max(axis=1, keepdims=True)
+
+
+@dataclass(eq=False)
+class TermLogistic(Classifier):
+    """Plain logistic regression for each location, with one column for each GO term.
+
+    It predicts the locations with a chance of at least one half, or else the likeliest.
+    """
+
+    def fit(self, X: Any, Y: Any) -> Self:
+        from sklearn.linear_model import LogisticRegression
+
+        table = TermTable.of(X)
+        labels = as_labels(Y, len(table))
+        self.vocabulary_ = table.vocabulary()
+        matrix = table.within(self.vocabulary_).matrix
+        self.weights_ = np.zeros((matrix.shape[1], labels.shape[1]))
+        self.offsets_ = np.where(labels[0], np.inf, -np.inf)  # stands for a location that never varies
+        for at in np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)):
+            stop_if_cancelled()
+            regression = LogisticRegression(solver="liblinear", tol=1e-3).fit(matrix, labels[:, at])
+            self.weights_[:, at], self.offsets_[at] = regression.coef_[0], regression.intercept_[0]
+        self.remember_label_count(labels.shape[1])
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        from scipy.special import expit
+
+        self.require_fitted()
+        return expit(TermTable.of(X).within(self.vocabulary_).matrix @ self.weights_ + self.offsets_)
+
+    def assign(self, scores: Floats) -> Bools:
+        return scores >= np.minimum(scores.max(axis=1, keepdims=True), 0.5)

@@ -1,0 +1,48 @@
+"""Checks on the plain data from which a fitted estimator is restored."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .errors import InputError
+from .table import Floats
+
+#: Arrays of numbers, and values that JSON can hold, by name.
+State = Mapping[str, Any]
+
+# No fit comes near this, and products of such numbers cannot overflow.
+_LARGEST_NUMBER = 1e50
+
+
+def require(sound: bool, part: str) -> None:
+    if not sound:
+        raise InputError(f"the model's part {part!r} is missing or damaged")
+
+
+def strings(value: Any, part: str) -> tuple[str, ...]:
+    require(isinstance(value, list) and all(isinstance(item, str) for item in value), part)
+    return tuple(value)
+
+
+def numbers(state: State, part: str, *shape: int) -> Floats:
+    """The finite array ``state[part]``, of this shape, where -1 stands for any length but 0."""
+    value: Any = state.get(part)
+    require(isinstance(value, np.ndarray) and value.dtype.kind in "fb" and value.ndim == len(shape), part)
+    require(
+        all(found == size or size == -1 < 0 < found for found, size in zip(value.shape, shape, strict=True)),
+        part,
+    )
+    checked = np.ascontiguousarray(value, dtype=float)
+    require(bool((np.abs(checked) < _LARGEST_NUMBER).all()), part)
+    return checked
+
+
+def nest(prefix: str, state: State) -> dict[str, Any]:
+    """``state`` as one part of a larger state."""
+    return {f"{prefix}.{name}": value for name, value in state.items()}
+
+
+def part_of(prefix: str, state: State) -> dict[str, Any]:
+    """What :func:`nest` put under ``prefix``."""
+    return {name.partition(".")[2]: value for name, value in state.items() if name.startswith(f"{prefix}.")}
