@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .metrics import METRICS, Metrics, Table
+from .metrics import METRICS, Metrics, Table, percent
 from .predictions import Predictions
 
 
@@ -104,6 +104,39 @@ class Study:
         keys = tuple(self.runs[0].metrics.to_dict()) if self.runs else METRICS
         lines = [line for run in self.runs for line in run.lines()]
         return Table(("run", *keys), [(name, *map(found.to_dict().get, keys)) for name, found in lines])
+
+    def t_test_table(self) -> Table:
+        rows = [
+            (
+                test["location"] or "overall",
+                f"{test['b']} - {test['a']}",
+                test["gain"],
+                *("-" if test[key] is None else f"{test[key]:.3f}" for key in ("t", "p")),
+                "yes" if test["significant"] else "no",
+            )
+            for test in self.t_tests
+        ]
+        return Table(("location", "treatments", "gain in F", "t", "p", "p < 0.05"), rows)
+
+    def findings(self) -> list[str]:
+        """What the tables do not show, a sentence each."""
+        sentences = []
+        for run in self.runs:
+            if run.identical_rows is not None:
+                sentences.append(
+                    f"{run.name}: {run.identical_rows:,} of {run.metrics.rows:,} rows equal the authors' predictions."
+                )
+            if run.mean_features is not None:
+                sentences.append(
+                    f"{run.name}: {run.mean_features:,.1f} features for each protein, on average."
+                )
+        if checked := sum(run.record.get("verified_folds", 0) for run in self.runs):
+            sentences.append(f"Folds run again in Meka, all with the same votes: {checked:,}.")
+        for name, run in self.best().items():
+            sentences.append(
+                f"{name}: the best k is {run.k}, with absolute true {percent(run.metrics.absolute_true)}%."
+            )
+        return sentences
 
     def to_dict(self) -> dict[str, Any]:
         """What ``--json`` prints."""

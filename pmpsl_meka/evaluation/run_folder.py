@@ -14,7 +14,18 @@ from .journal import Journal
 FORMAT_VERSION = 1
 RECORD, METRICS, PREDICTIONS, REPORT = "run.json", "metrics.json", "predictions.tsv", "report.html"
 
-_OUTPUTS = (METRICS, PREDICTIONS, REPORT, "*.arff", "commands.*", "folds.tsv", "journal", "plots", "tables")
+_OUTPUTS = (
+    METRICS,
+    PREDICTIONS,
+    REPORT,
+    "*.arff",
+    "commands.*",
+    "folds.tsv",
+    "donors.tsv",
+    "journal",
+    "plots",
+    "tables",
+)
 
 
 def default_folder(name: str, identity: Any) -> Path:
@@ -77,7 +88,7 @@ def claim(path: Path, record: dict[str, Any]) -> Iterator[RunFolder]:
     """Lock ``path`` for the run that the ``options`` and ``inputs`` of ``record`` identify."""
     from filelock import FileLock, Timeout
 
-    _require_free(path, record)
+    require_free(path, record)
     lock = FileLock(path / ".lock", blocking=False)
     try:
         path.mkdir(parents=True, exist_ok=True)
@@ -89,7 +100,7 @@ def claim(path: Path, record: dict[str, Any]) -> Iterator[RunFolder]:
     except OSError as error:
         raise InputError.at(path, None, f"cannot be used as a run folder: {error.strerror}") from error
     try:
-        _require_free(path, record)
+        require_free(path, record)
         folder = RunFolder(path, (read_record(path) if (path / RECORD).exists() else {}) | record)
         folder.update()
         try:
@@ -106,7 +117,8 @@ def _outputs(path: Path) -> list[Path]:
     return [found for pattern in _OUTPUTS for found in path.glob(pattern)]
 
 
-def _require_free(path: Path, record: dict[str, Any]) -> None:
+def require_free(path: Path, record: dict[str, Any]) -> None:
+    """Refuse a folder that holds another run, or files that this one would overwrite."""
     if not (path / RECORD).exists():
         if found := _outputs(path):
             raise InputError.at(path, None, f"holds {found[0].name}, which is not of this run: change --out")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, MekaError, VerificationError
+from ..errors import MekaError, VerificationError
 from ..estimator import Classifier
 from ..listener import Listener
 from ..parallel import as_finished, cores
@@ -101,8 +101,6 @@ def require_same_votes(fast: Floats, meka: Floats, where: str) -> None:
 
 def _telling_folds(work: Work, folds: Sequence[Fold], scores: list[Floats], count: int) -> list[int]:
     """Folds spread over the run. Those with a mistake are preferred: their votes are closest."""
-    if count < 0:
-        raise InputError(f"--verify must be 0 or more, not {count}")
     predicted = work.model.assign(np.vstack(scores))
     wrong_rows = (predicted != work.Y[tested_rows(folds)]).any(axis=1)
     owner = np.repeat(np.arange(len(folds)), [len(fold.test) for fold in folds])

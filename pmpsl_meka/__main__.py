@@ -1,0 +1,5 @@
+"""``python -m pmpsl_meka`` is the ``pmpsl`` command."""
+
+from .cli import run
+
+run()

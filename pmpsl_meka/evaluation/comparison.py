@@ -1,0 +1,142 @@
+"""Two results side by side: their metrics, the rows that differ, and whether the difference is more than chance."""
+
+import math
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..errors import InputError
+from ..formats.meka_output import PRINTED_PRECISION
+from ..metrics import Metrics, Table, title
+from ..predictions import Predictions, join_names, numbered, unnamed_locations
+from ..results import Run
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """The difference in absolute true, A less B, on the same rows.
+
+    ``p_value`` is McNemar's exact two-sided test, and ``interval`` Agresti and Min's 95% confidence interval.
+    """
+
+    only_a_right: int
+    only_b_right: int
+    difference: float
+    interval: tuple[float, float]
+    p_value: float
+
+    @classmethod
+    def of(cls, a: Predictions, b: Predictions) -> "PairedTest":
+        only_a, only_b = int((a.correct() & ~b.correct()).sum()), int((b.correct() & ~a.correct()).sum())
+        padded = len(a) + 2  # half a row is added to each of the four cells
+        centre = (only_a - only_b) / padded
+        margin = 1.959964 * math.sqrt(only_a + only_b + 1 - (only_a - only_b) ** 2 / padded) / padded
+        interval = max(centre - margin, -1.0), min(centre + margin, 1.0)
+        return cls(only_a, only_b, (only_a - only_b) / len(a), interval, _mcnemar(only_a, only_b))
+
+
+def _mcnemar(only_a: int, only_b: int) -> float:
+    if only_a == only_b:
+        return 1.0
+    from scipy.special import bdtr
+
+    return min(2 * float(bdtr(min(only_a, only_b), only_a + only_b, 0.5)), 1.0)
+
+
+class Difference(NamedTuple):
+    id: str
+    true: str
+    a: str
+    b: str
+
+
+@dataclass(eq=False)
+class Comparison:
+    """``differences`` and ``test`` are None where a side has no rows; ``same`` then rests on the metrics."""
+
+    a: Run
+    b: Run
+    same: bool
+    differences: list[Difference] | None = None
+    test: PairedTest | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def table(self) -> Table:
+        first, second = self.a.metrics.to_dict(), self.b.metrics.to_dict()
+        pairs = [(key, first.get(key), second.get(key)) for key in first | second]
+        rows = [(title(key), a, b, None if a is None or b is None else a - b) for key, a, b in pairs]
+        return Table(("metric", "A", "B", "A - B"), rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "runs": [self.a.to_dict(), self.b.to_dict()],
+            "same": self.same,
+            "differences": self.differences and [difference._asdict() for difference in self.differences],
+            "paired_test": self.test and asdict(self.test),
+            "notes": self.notes,
+        }
+
+
+def compare_runs(a: Run, b: Run) -> Comparison:
+    notes = a.notes + b.notes
+    if a.predictions is None or b.predictions is None:
+        notes.append("A side has no rows, so the metrics are compared at Meka's three decimals.")
+        return Comparison(a, b, _same_as_printed(a.metrics, b.metrics), notes=notes)
+    first, second = _same_rows(*_same_locations(a.predictions, b.predictions))
+    if len(first) < max(len(a.predictions), len(b.predictions)):
+        notes.append(
+            f"Compared: the {len(first):,} rows in both, of {len(a.predictions):,} and {len(b.predictions):,}."
+        )
+    if (clash := np.flatnonzero((first.true != second.true).any(axis=1))).size:
+        raise InputError(
+            f"{a.name} and {b.name} are not of the same data: the true labels of {first.ids[clash[0]]} differ"
+        )
+    differences = [
+        Difference(
+            first.ids[row],
+            *(
+                join_names(first.locations, cells[row])
+                for cells in (first.true, first.predicted, second.predicted)
+            ),
+        )
+        for row in np.flatnonzero((first.predicted != second.predicted).any(axis=1))
+    ]
+    a, b = (
+        Run(run.name, Metrics.of(rows, run.metrics.retrieval is not None), rows, run.folder)
+        for run, rows in ((a, first), (b, second))
+    )
+    return Comparison(a, b, not differences, differences, PairedTest.of(first, second), notes)
+
+
+def _same_as_printed(a: Metrics, b: Metrics) -> bool:
+    if None not in (a.rows, b.rows) and a.rows != b.rows:
+        return False
+    pairs = zip(a.to_dict().values(), b.to_dict().values(), strict=False)
+    return all(abs(x - y) <= PRINTED_PRECISION for x, y in pairs if x is not None and y is not None)
+
+
+def _same_locations(a: Predictions, b: Predictions) -> tuple[Predictions, Predictions]:
+    """Match locations by name where both sides have the same names, else by position."""
+    if len(a.locations) != len(b.locations):
+        raise InputError(
+            f"the two results have {len(a.locations)} and {len(b.locations)} labels: see --labels"
+        )
+    position = {name.casefold(): at for at, name in enumerate(b.locations)}
+    if len(position) == len(b.locations) and position.keys() == {name.casefold() for name in a.locations}:
+        b = b.select(range(len(b)), [position[name.casefold()] for name in a.locations])
+    names = b.locations if a.locations == unnamed_locations(len(a.locations)) else a.locations
+    return replace(a, locations=names), replace(b, locations=names)
+
+
+def _same_rows(a: Predictions, b: Predictions) -> tuple[Predictions, Predictions]:
+    """Match rows by id. Meka's output has none, and is matched by position with a run of as many rows."""
+    in_order = [side.ids == numbered(len(side)) for side in (a, b)]
+    if any(in_order) and len(a) == len(b):
+        ids = b.ids if in_order[0] else a.ids
+        return replace(a, ids=ids), replace(b, ids=ids)
+    position = {row_id: row for row, row_id in enumerate(b.ids)}
+    shared = [row for row, row_id in enumerate(a.ids) if row_id in position]
+    if not shared:
+        raise InputError(f"the two results have no row in common: they have {len(a):,} and {len(b):,}")
+    return a.select(shared), b.select([position[a.ids[row]] for row in shared])

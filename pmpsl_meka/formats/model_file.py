@@ -1,0 +1,74 @@
+"""The model file: a NumPy ``.npz`` archive of plain arrays and one JSON text. Opening it runs no code."""
+
+import json
+import zipfile
+import zlib
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+
+from .. import limits
+from ..checksums import require_regular_file
+from ..errors import InputError
+from ..state import State
+from .files import PathArg, replacing
+
+FORMAT = "pmpsl-meka model"
+FORMAT_VERSION = 1
+
+_HEADER = "header"
+_DAMAGE = (
+    ValueError,
+    KeyError,
+    EOFError,
+    RuntimeError,
+    MemoryError,
+    SyntaxError,
+    TokenError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+def write_model(path: PathArg, state: State) -> None:
+    """Write whole or not at all. Arrays become members of the archive, and the rest goes into the JSON text."""
+    arrays: dict[str, Any] = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
+    plain = {name: value for name, value in state.items() if name not in arrays}
+    header = json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **plain}).encode()
+    arrays[_HEADER] = np.frombuffer(header, dtype=np.uint8)
+    with replacing(path) as stream:
+        np.savez_compressed(stream, allow_pickle=False, **arrays)
+
+
+def read_model(path: PathArg) -> dict[str, Any]:
+    require_regular_file(path)
+    try:
+        with open(path, "rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as archive:  # noqa: PTH123
+            _check_size(path, archive.zip)
+            header = json.loads(bytes(archive[_HEADER]))
+            _check_format(path, header)
+            return header | {name: archive[name] for name in archive.files if name != _HEADER}
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError.at(path, None, f"cannot be read: {error.strerror or error}") from error
+    except _DAMAGE as error:
+        raise InputError.at(
+            path, None, "is not a model from `pmpsl train`, or is cut off or damaged"
+        ) from error
+
+
+def _check_size(path: PathArg, archive: Any) -> None:
+    if sum(member.file_size for member in archive.infolist()) > limits.MAX_MODEL_BYTES:
+        raise InputError.at(
+            path, None, f"over the limit of {limits.MAX_MODEL_BYTES // 2**20:,} MB, decompressed"
+        )
+
+
+def _check_format(path: PathArg, header: Any) -> None:
+    if not isinstance(header, dict) or header.get("format") != FORMAT:
+        raise InputError.at(path, None, "is not a model from `pmpsl train`")
+    if header.get("format_version") != FORMAT_VERSION:
+        found = f"has format version {header.get('format_version')}, and this release reads {FORMAT_VERSION}"
+        raise InputError.at(path, None, f"{found}: upgrade pmpsl-meka")

@@ -1,0 +1,87 @@
+"""``score`` and ``compare``: results that were made earlier, here or by the Java tooling."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..checksums import sha256
+from ..errors import InputError
+from ..evaluation.comparison import Comparison, compare_runs
+from ..evaluation.run_folder import PREDICTIONS, RECORD, read_record
+from ..formats.files import PathArg
+from ..formats.label_lists import read_authors_csv
+from ..formats.meka_output import is_meka_output, read_meka_output
+from ..formats.predictions_table import is_predictions_table, read_predictions
+from ..metrics import Metrics
+from ..options import Options
+from ..paper.benchmarks import LEAK_SENTENCE, recognize
+from ..results import Run, Study
+
+
+def score(*sources: PathArg, **options: Any) -> Study:
+    """The metrics of Meka's text output, the authors' result files or run folders."""
+    labels = Options.of("score", options).labels
+    runs = [run for source in sources for run in _runs(Path(source), labels)]
+    return Study(runs, notes=list(dict.fromkeys(note for run in runs for note in run.notes)))
+
+
+def compare(a: PathArg, b: PathArg, **options: Any) -> Comparison:
+    """Any two results that :func:`score` reads, side by side."""
+    labels, sides = Options.of("compare", options).labels, []
+    for source in (a, b):
+        run, *others = _runs(Path(source), labels)
+        if others:
+            raise InputError.at(source, None, f"holds several runs: name one, such as {run.folder}")
+        sides.append(
+            replace(run, name=str(source), notes=[note for note in run.notes if note != LEAK_SENTENCE])
+        )
+    return compare_runs(*sides)
+
+
+def _runs(path: Path, labels: int | None) -> list[Run]:
+    if path.is_dir():
+        return _folder_runs(path)
+    if is_predictions_table(path):
+        predictions = read_predictions(path)
+        return [Run(path.name, Metrics.of(predictions), predictions)]
+    if is_meka_output(path):
+        output = read_meka_output(path)
+        return [Run(path.name, output.metrics, output.predictions, notes=output.notes)]
+    return [_authors_run(path, labels)]
+
+
+def _authors_run(path: Path, labels: int | None) -> Run:
+    predictions, notes = read_authors_csv(path, labels), []
+    if known := recognize(sha256(path)):
+        predictions, notes = (
+            replace(read_authors_csv(path, len(known.locations)), locations=known.locations),
+            [LEAK_SENTENCE],
+        )
+    elif labels is None:
+        notes = [
+            f"{path}: its highest index gives {len(predictions.locations)} labels; if there are more, give --labels."
+        ]
+    return Run(path.name, Metrics.of(predictions), predictions, notes=notes)
+
+
+def _folder_runs(folder: Path) -> list[Run]:
+    if not (folder / RECORD).exists():
+        raise InputError.at(folder, None, f"is not a run folder: it has no {RECORD}")
+    record = read_record(folder)
+    if isinstance(names := record.get("runs"), list) and names:
+        return [_folder_run(folder / Path(str(name)).name) for name in names]
+    return [_folder_run(folder)]
+
+
+def _folder_run(folder: Path) -> Run:
+    record = read_record(folder)
+    if "rows" not in record:
+        raise InputError.at(folder, None, f"holds no finished run. It was made by: {record.get('command')}")
+    predictions, options = read_predictions(folder / PREDICTIONS), record["options"]
+    if len(predictions) != record["rows"]:
+        raise InputError.at(
+            folder / PREDICTIONS, None, f"is cut off: it has {len(predictions)} of {record['rows']} rows"
+        )
+    metrics = Metrics.of(predictions, retrieval="treatment" in options)
+    notes = [str(note) for note in record.get("notes") or ()]
+    return Run(str(record.get("name")), metrics, predictions, folder, notes=notes, record=record)
