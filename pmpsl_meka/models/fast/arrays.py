@@ -3,12 +3,13 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ...parallel import stop_if_cancelled
 from ...table import Floats
 from ..java_rules import features_per_node, whole_logs
 
-Array = NDArray[Any]
+#: NumPy's type hints take an array indexed by another array's element for a slice.
+Array = Any
 #: One element of an array with named fields. Assigning to a field changes the array.
 Record = Any
 
@@ -19,7 +20,7 @@ COST_UNIT = 2.0**-32
 NEVER = 2**62
 #: Counters in the table of values by classes. A node that would need more is sorted instead.
 CELLS = 2**15
-#: Folds that a node looks ahead, at most.
+#: Folds that a node looks ahead, at most: each needs a bit of ``upcoming``.
 HORIZON = 62
 LEAF = -1
 
@@ -63,6 +64,7 @@ class Table(NamedTuple):
         codes = np.empty(X.T.shape, np.uint32)
         values = []
         for feature, column in enumerate(X.T):
+            stop_if_cancelled()
             distinct, codes[feature] = np.unique(column, return_inverse=True)
             values.append(distinct)
         logs = whole_logs(len(X) // 1024 * 1024 + 2048)  # Room for a row that joins before another leaves.
@@ -95,13 +97,15 @@ class Tree(NamedTuple):
         windows = np.empty((rows + 2, features), np.uint32)
         windows[0] = np.arange(features)
         return cls(
-            labels.astype(np.uint32),
-            *(np.zeros(rows + 1, np.uint32) for _ in range(3)),
-            np.zeros(2 * rows + 1, NODE),
-            np.zeros(rows + 1, np.int64),
-            np.zeros(rows + 2, TURN),
-            windows,
-            np.zeros(1, PROGRESS),
+            labels=labels.astype(np.uint32),
+            bag=np.zeros(rows + 1, np.uint32),
+            weights=np.zeros(rows + 1, np.uint32),
+            order=np.zeros(rows + 1, np.uint32),
+            nodes=np.zeros(2 * rows + 1, NODE),
+            stack=np.zeros(rows + 1, np.int64),
+            turns=np.zeros(rows + 2, TURN),
+            windows=windows,
+            progress=np.zeros(1, PROGRESS),
         )
 
 
@@ -110,8 +114,9 @@ class Scratch(NamedTuple):
 
     ``rows`` are its rows in the bag, and ``tags`` their entries without a code. Its classes are renumbered
     from 0 in Meka's order: ``labels`` maps back, ``places`` forth, and ``totals`` are their weights. Each
-    tried feature has a slot in ``entries``, and in ``costs`` for the split after each entry. ``tally``,
-    ``cells`` and ``marks`` are all zero between uses.
+    tried feature has a slot in ``entries``, and in ``costs`` for the split after each entry. ``lower`` is
+    the class weights below a split. ``tally`` (weights by the subset's class numbers), ``marks`` (a bit for
+    each of those in use) and ``cells`` are all zero between uses.
     """
 
     rows: Array
@@ -134,16 +139,21 @@ class Scratch(NamedTuple):
     def sized(cls, table: Table, classes: int) -> "Scratch":
         features, rows = table.codes.shape
         slots = features_per_node(features)
+        labels, places, totals, lower, tally = np.zeros((5, classes + 1), np.uint32)
         return cls(
-            np.zeros(rows + 1, np.uint32),
-            np.zeros(rows + 1, np.int64),
-            *(np.zeros(classes + 1, np.uint32) for _ in range(5)),
-            np.zeros(CELLS, np.uint32),
-            np.zeros(max(CELLS, classes) // 64 + 1, np.uint64),
-            np.zeros(rows + 1, np.int64),
-            np.zeros((slots, rows + 1), np.int64),
-            np.zeros((slots, rows + 1), np.int64),
-            np.zeros(slots, TRIED),
-            np.zeros(2 * HORIZON + 2, CHANGE),
-            np.zeros(1, SEARCH),
+            rows=np.zeros(rows + 1, np.uint32),
+            tags=np.zeros(rows + 1, np.int64),
+            labels=labels,
+            places=places,
+            totals=totals,
+            lower=lower,
+            tally=tally,
+            cells=np.zeros(CELLS, np.uint32),
+            marks=np.zeros(classes // 64 + 2, np.uint64),
+            spare=np.zeros(rows + 1, np.int64),
+            entries=np.zeros((slots, rows + 1), np.int64),
+            costs=np.zeros((slots, rows + 1), np.int64),
+            tried=np.zeros(slots, TRIED),
+            changes=np.zeros(2 * HORIZON + 2, CHANGE),
+            search=np.zeros(1, SEARCH),
         )

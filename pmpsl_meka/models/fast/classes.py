@@ -25,7 +25,8 @@ class Classes:
     def of(cls, Y: Bools, subset: Indices) -> "Classes":
         """The classes of these rows, in no particular order."""
         packed = np.ascontiguousarray(np.packbits(Y[:, subset], axis=1))
-        _, firsts, of_rows = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), True, True)
+        keys = packed.view(f"V{packed.shape[1]}").ravel()
+        _, firsts, of_rows = np.unique(keys, return_index=True, return_inverse=True)
         return cls(subset, [np.flatnonzero(Y[row, subset]).tolist() for row in firsts], of_rows)
 
     def first_rows(self, held_out: int | None = None) -> Indices:

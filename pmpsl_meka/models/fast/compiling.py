@@ -22,7 +22,7 @@ unsigned: Kernel = numba.uint64
 signed: Kernel = numba.int64
 trailing_zeros: Kernel = numbers.trailing_zeros
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _SOURCES = [Path(java_rules.__file__), *sorted(Path(__file__).parent.glob("*.py"))]
 _DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
 

@@ -5,6 +5,8 @@ from .compiling import signed, step, trailing_zeros, unsigned
 
 _RADIX_BITS = 6
 _FEW_ROWS = 24
+#: With more cells than this for each row, sorting the rows is quicker than looking through the cells.
+_CELLS_PER_ROW = 20
 
 
 @step
@@ -20,11 +22,6 @@ def class_of(entry: int) -> int:
 @step
 def weight_of(entry: int) -> int:
     return entry & FIELD_MASK
-
-
-@step
-def _mark(marks: Array, position: int) -> None:
-    marks[unsigned(position >> 6)] |= unsigned(1) << unsigned(position & 63)
 
 
 @step
@@ -46,10 +43,17 @@ def gather(tree: Tree, scratch: Scratch, node: Record) -> None:
         scratch.rows[unsigned(count)] = row
         count += weight > 0
         if not scratch.tally[label] and weight:
-            _mark(scratch.marks, label)
+            scratch.marks[label >> 6] |= unsigned(1) << unsigned(label & 63)
         scratch.tally[label] += weight
         upcoming |= 1 << min(unsigned(row - fold), unsigned(63))
     search.rows, search.upcoming = count, upcoming
+    _number_classes(scratch)
+
+
+@step
+def _number_classes(scratch: Scratch) -> None:
+    """Renumber the classes in the tally from 0, in their order, and clear it."""
+    search = scratch.search[0]
     search.classes = search.weight = 0
     for word in range(len(scratch.tally) // 64 + 1):
         bits, scratch.marks[word] = scratch.marks[word], 0
@@ -77,7 +81,7 @@ def list_entries(table: Table, scratch: Scratch, feature: int, entries: Array) -
     search, codes = scratch.search[0], table.codes[feature]
     values = table.starts[feature + 1] - table.starts[feature]
     class_bits = _bit_length(search.classes - 1)
-    if values << class_bits <= min(CELLS, 64 * search.rows):
+    if values << class_bits <= min(CELLS, _CELLS_PER_ROW * search.rows):
         return _count_cells(scratch, codes, values, class_bits, entries)
     for i in range(search.rows):
         entries[i] = codes[scratch.rows[i]] << CODE_SHIFT | scratch.tags[i]
@@ -96,10 +100,9 @@ def _count_cells(scratch: Scratch, codes: Array, values: int, class_bits: int, e
         tag = scratch.tags[i]
         cell = codes[scratch.rows[i]] << class_bits | tag >> CLASS_SHIFT
         scratch.cells[unsigned(cell)] += weight_of(tag)
-        _mark(scratch.marks, cell)
     count = 0
     for word in range(((values << class_bits) + 63) >> 6):
-        bits, scratch.marks[word] = scratch.marks[word], 0
+        bits = _cells_in_use(scratch.cells, 64 * word)
         while bits:
             cell = 64 * word + signed(trailing_zeros(bits))
             bits &= bits - unsigned(1)
@@ -108,6 +111,15 @@ def _count_cells(scratch: Scratch, codes: Array, values: int, class_bits: int, e
             entries[unsigned(count)] = cell >> class_bits << CODE_SHIFT | label << CLASS_SHIFT | weight
             count += 1
     return count
+
+
+@step
+def _cells_in_use(cells: Array, first: int) -> int:
+    """A bit for each of 64 cells. This compiles to a few vector instructions."""
+    bits = unsigned(0)
+    for bit in range(64):
+        bits |= unsigned(cells[unsigned(first + bit)] != 0) << unsigned(bit)
+    return bits
 
 
 @step

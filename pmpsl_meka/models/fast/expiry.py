@@ -6,21 +6,21 @@ advance, and a node that has just been searched can play the coming changes agai
 An expiry that is too early costs a search; it is never too late.
 """
 
-from .arrays import HORIZON, LEAF, NEVER, Record, Scratch, Table, Tree
+from .arrays import LEAF, NEVER, Record, Scratch, Table, Tree
 from .compiling import signed, step, trailing_zeros, unsigned
 from .entries import class_of, code_of, weight_of
 from .splitting import rounding_slack, smallest_saving
 
 #: A node with fewer rows is searched again at its first change, which costs less than playing changes.
 _ROWS_WORTH_PLAYING = 60
-_MOST_CHANGES = 16
+#: Most new nodes are soon replaced, so they play fewer folds than those that have lasted.
+_FOLDS_FOR_A_NEW_NODE = 24
 
 
 @step
 def find_expiry(table: Table, tree: Tree, scratch: Scratch, node: Record, limit: int) -> int:
     """The first fold, up to ``limit``, in which the node just searched may turn out otherwise."""
     search, changes = scratch.search[0], scratch.changes
-    limit = min(limit, tree.progress[0].fold + HORIZON)
     count = _list_changes(tree, scratch, limit)
     if search.classes == 1:
         for i in range(count):
@@ -31,8 +31,8 @@ def find_expiry(table: Table, tree: Tree, scratch: Scratch, node: Record, limit:
         return limit
     if node.feature == LEAF or search.draws > len(scratch.tried) or search.rows < _ROWS_WORTH_PLAYING:
         return changes[0].fold
-    if count > _MOST_CHANGES:
-        limit = changes[_MOST_CHANGES].fold
+    if not node.expiry:
+        limit = min(limit, tree.progress[0].fold + _FOLDS_FOR_A_NEW_NODE)
     return _play(table, scratch, _before(scratch, count, limit), limit)
 
 

@@ -12,7 +12,8 @@ from ...parallel import parallel_map, stop_if_cancelled
 from ...table import Floats
 from .checks import query_values
 
-_BLOCK_ROWS = 2048
+#: A thread predicts this many rows at once, or fewer if rows times classes would exceed the sums.
+_BLOCK_ROWS, _BLOCK_SUMS = 2048, 2**22
 #: Each array's type and number of dimensions.
 _LAYOUT = {
     "features": ("int32", 1),
@@ -53,7 +54,8 @@ class Forests:
             raise InputError(
                 f"the model has {self.feature_count} features, but the rows have {rows.shape[1]}"
             )
-        blocks = np.array_split(rows, len(rows) // _BLOCK_ROWS + 1)
+        block_rows = min(_BLOCK_ROWS, _BLOCK_SUMS // self.class_labels.shape[1] + 1)
+        blocks = np.array_split(rows, len(rows) // block_rows + 1)
         return np.concatenate(parallel_map(self._block_votes, blocks))
 
     def _block_votes(self, rows: Floats) -> Floats:

@@ -5,17 +5,16 @@ drew. A node is kept if its parent's split still stands, its draws are the same,
 """
 
 from ..java_rules import next_bag_row
-from .arrays import LEAF, Array, Record, Scratch, Table, Tree
+from .arrays import HORIZON, LEAF, Array, Record, Scratch, Table, Tree
 from .compiling import kernel, step, unsigned
 from .entries import gather
 from .expiry import find_expiry
 from .splitting import find_split, place_split
 
-#: Rows handled before a kernel gives Python a turn: under a tenth of a second.
-_WORK_BETWEEN_PAUSES = 20_000_000
+#: Rows handled before a kernel gives Python a turn: about a tenth of a second.
+_WORK_BETWEEN_PAUSES = 10_000_000
 _PAUSED = -1
 _NO_STAMP = -1
-_LOOK_AHEAD = 24
 
 
 @kernel
@@ -64,7 +63,7 @@ def grow(
         for row in range(progress.fold, min(fold + 1, len(tree.labels))):
             tree.weights[row] = _weight_in_fold(tree, row, fold)
         progress.fold = fold
-        while ahead + 1 < len(folds) and folds[ahead + 1] < fold + _LOOK_AHEAD:
+        while ahead + 1 < len(folds) and folds[ahead + 1] < fold + HORIZON:
             ahead += 1
         leaf = _walk(table, tree, scratch, folds[ahead] + 1)
         if leaf == _PAUSED:
@@ -73,6 +72,9 @@ def grow(
             _weigh_leaf(tree, scratch, tree.nodes[leaf])
             for place in range(scratch.search[0].classes):
                 sums[sum_rows[i], scratch.labels[place]] += scratch.totals[place] / scratch.search[0].weight
+        progress.work += leaf + tree.nodes[leaf].end - tree.nodes[leaf].start
+        if progress.work > _WORK_BETWEEN_PAUSES:
+            return i + 1
     return len(folds)
 
 

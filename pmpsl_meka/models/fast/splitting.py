@@ -106,7 +106,7 @@ def _choose(table: Table, scratch: Scratch, slots: int) -> None:
 
 @step
 def _judge_exactly(table: Table, scratch: Scratch, slot: int, limit: int) -> None:
-    """Let a feature's splits that cost at most ``limit`` compete. The lower feature, then value, wins ties."""
+    """Let a feature's splits that cost at most ``limit`` compete. Ties go to the first feature and value."""
     search, tried, entries = scratch.search[0], scratch.tried[slot], scratch.entries[slot]
     clear_lower(scratch)
     for i in range(tried.entries - 1):

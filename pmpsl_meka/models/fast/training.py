@@ -102,9 +102,11 @@ class Grower:
 def fit_forests(X: Floats, Y: Bools, subsets: Indices, trees: int, seed: int) -> Forests:
     """Grow the forest of each distinct subset, on all cores."""
     distinct, repeats = np.unique(subsets, axis=0, return_counts=True)
-    all_classes = [
-        classes.renumbered(classes.meka_order()) for classes in (Classes.of(Y, s) for s in distinct)
-    ]
+    all_classes = []
+    for subset in distinct:
+        stop_if_cancelled()
+        classes = Classes.of(Y, subset)
+        all_classes.append(classes.renumbered(classes.meka_order()))
     bagging = Bagging(X, len(X), trees, seed)
     shares = min(cores(), trees)
     bounds = [trees * share // shares for share in range(shares + 1)]
@@ -121,16 +123,12 @@ def fit_forests(X: Floats, Y: Bools, subsets: Indices, trees: int, seed: int) ->
 
 def jackknife_votes(X: Floats, Y: Bools, subsets: Indices, trees: int, seed: int, folds: Indices) -> Floats:
     """The votes for each row in ``folds`` of the ensemble fitted on all other rows."""
-    groups = [
-        (repeats, *group)
-        for subset, repeats in zip(*np.unique(subsets, axis=0, return_counts=True), strict=True)
-        for group in _by_class_order(Classes.of(Y, subset), folds)
-    ]
     bagging = Bagging(X, len(X) - 1, trees, seed)
     votes = np.zeros((len(folds), Y.shape[1]))
-    for repeats, classes, chosen in groups:
-        winners = Grower(bagging, classes).held_out_classes(folds[chosen])
-        votes[chosen] += repeats * classes.labels(Y.shape[1])[winners]
+    for subset, repeats in zip(*np.unique(subsets, axis=0, return_counts=True), strict=True):
+        for classes, chosen in _by_class_order(Classes.of(Y, subset), folds):
+            winners = Grower(bagging, classes).held_out_classes(folds[chosen])
+            votes[chosen] += repeats * classes.labels(Y.shape[1])[winners]
     return votes
 
 

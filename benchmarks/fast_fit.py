@@ -1,0 +1,106 @@
+"""A fit and a 10-fold cross-validation of the fast engine, beside Meka and scikit-learn's forests.
+
+    python benchmarks/fast_fit.py [gneg human animal euk yeast growth]
+
+All three run warm in this process, with all cores on offer. Meka fits on one core, as its command does, and
+runs its folds side by side. To save minutes, Meka and scikit-learn run only one fold for each core, and that
+time is scaled to ten folds.
+"""
+
+import sys
+import tracemalloc
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from timing import DATA, print_header, print_row, time_call
+
+from pmpsl_meka.formats.arff import read_arff
+from pmpsl_meka.models.fast import FastRAkEL
+from pmpsl_meka.models.java_rules import features_per_node
+from pmpsl_meka.models.meka import MekaRAkEL
+from pmpsl_meka.models.rakel import RAkELBase
+from pmpsl_meka.paper.benchmarks import BENCHMARKS
+from pmpsl_meka.parallel import cores, parallel_map
+
+
+@dataclass(eq=False)
+class ScikitRAkEL(RAkELBase):
+    """The same distinct subsets, with scikit-learn's forests set as near to Weka's as they go."""
+
+    def fit(self, X, Y):
+        self.parts_ = []
+        for subset, repeats in zip(
+            *np.unique(self.subsets(Y.shape[1]), axis=0, return_counts=True), strict=True
+        ):
+            label_sets, classes = np.unique(Y[:, subset], axis=0, return_inverse=True)
+            votes = np.zeros((len(label_sets), Y.shape[1]))
+            votes[:, subset] = repeats * label_sets
+            forest = RandomForestClassifier(
+                self.trees, criterion="entropy", max_features=features_per_node(X.shape[1]), n_jobs=cores()
+            )
+            self.parts_.append((forest.fit(X, classes), votes))
+        return self
+
+    def decision_function(self, X):
+        return sum(votes[forest.predict(X)] for forest, votes in self.parts_)
+
+
+def load(name):
+    if name == "yeast":
+        data, k = read_arff(DATA / "arff" / "Yeast.arff.gz"), 8
+    else:
+        data, k = BENCHMARKS[name].load(), BENCHMARKS[name].k
+    return data.features.values, data.labels, k
+
+
+def time_folds(model, X, Y, count):
+    """The time of ten folds, from running ``count`` of them."""
+
+    def run(test):
+        return model.clone().fit(np.delete(X, test, 0), np.delete(Y, test, 0)).decision_function(X[test])
+
+    return time_call(partial(parallel_map, run, np.array_split(np.arange(len(X)), 10)[:count])) * 10 / count
+
+
+def compare(names):
+    print_header(
+        "Set", "Task", "Fast (s)", "Meka (s)", "scikit-learn (s)", "Times Meka", "Times scikit-learn"
+    )
+    for name in names:
+        X, Y, k = load(name)
+        fast, *others = models = [kind(k=k, m=10) for kind in (FastRAkEL, MekaRAkEL, ScikitRAkEL)]
+        for model in models:
+            model.clone().set_params(trees=5).fit(X, Y).predict(X[:10])
+        fits = [time_call(partial(model.clone().fit, X, Y), 3 if model is fast else 1) for model in models]
+        folds = [time_folds(fast, X, Y, 10), *(time_folds(model, X, Y, min(cores(), 10)) for model in others)]
+        for task, (ours, meka, scikit) in (("fit", fits), ("10-fold", folds)):
+            print_row(name, task, ours, meka, scikit, meka / ours, scikit / ours)
+
+
+def growth():
+    """Copies of euk's rows, each moved by its own noise so that the trees grow with the table."""
+    X, Y, k = load("euk")
+    rng, model = np.random.default_rng(0), FastRAkEL(k=k, m=10)
+    model.clone().set_params(trees=1).fit(X, Y)
+    print_header("Features", "Rows", "Fit (s)", "Peak (MB)", "Time growth", "Memory growth", "n log n")
+    for kind, decimals in (("two decimals", 2), ("continuous", 15)):
+        figures = []
+        for copies in (1, 10):
+            rows = np.tile(X, (copies, 1))
+            rows = np.round(rows + rng.normal(0, 0.02, rows.shape), decimals)
+            fit = partial(model.fit, rows, np.tile(Y, (copies, 1)))
+            tracemalloc.start()
+            seconds, megabytes = time_call(fit), tracemalloc.get_traced_memory()[1] / 2**20
+            tracemalloc.stop()
+            figures.append(np.array([seconds, megabytes, len(rows) * np.log(len(rows))]))
+            print_row(kind, f"{len(rows):,}", seconds, megabytes, *figures[-1] / figures[0])
+
+
+if __name__ == "__main__":
+    asked = sys.argv[1:] or [*BENCHMARKS, "yeast", "growth"]
+    if sets := [name for name in asked if name != "growth"]:
+        compare(sets)
+    if "growth" in asked:
+        growth()
