@@ -83,7 +83,7 @@ def _metrics(study: Study) -> Section:
         for run in study.runs
         for name, metrics in methods_of(run)
     ]
-    which = "" if len(runs) == len(study.runs) else f" Each search is shown by its best run."
+    which = "" if len(runs) == len(study.runs) else " Each search is shown by its best run."
     grid = Grid(
         f"In percent; higher is better, except for absolute false.{which}",
         [Cell(title(key)) for key in table.header],
