@@ -65,11 +65,16 @@ def test_mekas_own_sets(shared, name, trees):
     assert_same_votes(train.features, train.labels, test.features, k=4, m=3, trees=trees)
 
 
-def test_jackknife_folds_whose_classes_differ_in_number_and_order():
-    """With 13 classes the hash table doubles, so holding out a class's only row reorders all the others."""
-    X, _ = make_table(7, 16, 1, ["binary", "few values"])
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("kind", ["constant", "binary"])
+def test_jackknife_folds_whose_classes_differ_in_number_and_order(kind, seed):
+    """With 13 classes the hash table doubles, so holding out a class's only row reorders the others.
+
+    The features tell few rows apart, so classes tie and their order decides.
+    """
+    X, _ = make_table(seed, 16, 1, [kind])
     Y = (np.array([*range(1, 14), 1, 2, 3])[:, None] * 37 >> np.arange(9)) & 1
-    options = {"k": 9, "m": 1, "trees": 4}
+    options = {"k": 9, "m": 1, "trees": 1, "seed": seed}
     expected = refitted(MekaRAkEL(**options), X, Y, range(16))
     assert_array_equal(FastRAkEL(**options).leave_one_out(X, Y, np.arange(16)), expected)
 

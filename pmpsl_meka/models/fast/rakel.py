@@ -19,7 +19,7 @@ class FastRAkEL(RAkELBase):
     holds the ensemble as ``Forests``.
     """
 
-    jackknife_batch: ClassVar[int] = 350
+    jackknife_batch: ClassVar[int] = 300
 
     def check(self, X: Any) -> None:
         """Raise InputError, with the reason, if Meka's votes for these features cannot be matched."""
