@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import cycle
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,7 @@ _INK, _GREY, _RULE = "#1d2733", "#7a8591", "#dfe4ea"
 #: Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 _MARKERS = "osD^vP"
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "font.size": _FONT_SIZE,
     "text.parse_math": False,
     "text.hinting": "none",
@@ -137,7 +137,8 @@ def _draw_boxes(axes: "Axes", rows: Sequence[np.ndarray]) -> None:
     from matplotlib.cbook import boxplot_stats
     from matplotlib.collections import LineCollection, PolyCollection
 
-    outlines, lines, colours, dots = [], [], [], []
+    lines: list[list[tuple[float, float]]] = []
+    outlines, colours, dots = [], [], []
     for row, (values, colour) in enumerate(zip(rows, cycle(_COLOURS))):
         if len(values):
             box, top, bottom = boxplot_stats(values)[0], row - 0.3, row + 0.3
@@ -214,7 +215,7 @@ def _style() -> Iterator[None]:
         import matplotlib
 
         defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-        with matplotlib.rc_context(defaults | _STYLE), warnings.catch_warnings():
+        with matplotlib.rc_context({**defaults, **_STYLE}), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
             yield
     finally:

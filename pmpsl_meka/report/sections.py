@@ -175,9 +175,7 @@ def _treatments(study: Study) -> list[Section]:
     if len(runs) < 2:
         return []
     methods, sizes = [(run.name, run.metrics) for run in runs], sizes_of(runs[0])
-    caption = (
-        "In percent: precision is the share of calls that are right, recall the share of proteins found."
-    )
+    caption = "Each class against the rest, in percent. Higher is better."
     by_class = location_grid(caption, methods, RETRIEVAL, sizes)
     by_class.file, by_class.data = "classes", location_data(methods, sizes)
     boxes = box_plot(methods, RETRIEVAL, [title(key) for key in RETRIEVAL], "classes")
@@ -192,7 +190,7 @@ def _features(runs: Sequence[Run]) -> Grid:
         [Cell(title(key)) for key in data.header],
         [
             [Cell(name), Cell("-" if mean is None else f"{mean:,.1f}"), *(Cell(percent(x)) for x in figures)]
-            for name, mean, *figures in rows
+            for name, mean, *figures in data.rows
         ],
         "treatments",
         data,

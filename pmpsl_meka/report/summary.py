@@ -13,6 +13,11 @@ _METRIC_MEANINGS = {
     "absolute true": "the proteins with exactly the right locations",
     "absolute false": "the share of all locations that are wrongly given or withheld",
 }
+_RETRIEVAL_MEANINGS = {
+    "precision": "the share of all predicted locations that are true",
+    "recall": "the share of all true locations that are predicted",
+    "F": "the harmonic mean of precision and recall",
+}
 _LINE_MEANINGS = {
     "published": "the authors' result for the same k and the same proteins",
     "without component terms": "the same models, when tested proteins lose their cellular-component GO terms",
@@ -53,7 +58,10 @@ def _counted(count: int | None, thing: str) -> str:
 def glossary(study: Study) -> dict[str, str]:
     """The words of the metrics table."""
     lines = {name.strip() for run in study.runs for name, _ in run.lines()[1:]}
-    return _METRIC_MEANINGS | {name: meaning for name, meaning in _LINE_MEANINGS.items() if name in lines}
+    metrics = _METRIC_MEANINGS | (
+        _RETRIEVAL_MEANINGS if any(run.metrics.retrieval for run in study.runs) else {}
+    )
+    return metrics | {name: meaning for name, meaning in _LINE_MEANINGS.items() if name in lines}
 
 
 def split_remarks(remarks: Iterable[str], minor: Sequence[Run]) -> tuple[list[str], list[str]]:
@@ -109,5 +117,5 @@ def commands(study: Study) -> list[tuple[str, str]]:
         introductions["export_command"] = "This writes each fold's files for Meka, with a command for each:"
         introductions["java_command"] = "Meka's own command line then repeats the first fold:"
     elif len(study.runs) == 1:
-        introductions["java_command"] = "Meka's own command line runs the same model on the whole data:"
+        introductions["java_command"] = "Meka's own command line runs the same model on the folder's files:"
     return [(words, record[key]) for key, words in introductions.items() if record.get(key)]
