@@ -89,7 +89,7 @@ def _resolve(fates: _Fates, ontology: Ontology) -> list[str]:
         if term not in ontology.terms and term not in ontology.successors:
             unknown.add(term)
             continue
-        current = _current_terms(term, ontology)
+        current = ontology.current(term)
         if current != [term]:
             (replaced if current else obsolete).add(term)
         fates[annotation] = tuple(
@@ -101,15 +101,6 @@ def _resolve(fates: _Fates, ontology: Ontology) -> list[str]:
         "GO ids that the ontology lacks, kept as they are": unknown,
     }
     return [f"{what}: {len(ids):,} ({examples(sorted(ids), 3)})." for what, ids in groups.items() if ids]
-
-
-def _current_terms(term: str, ontology: Ontology) -> list[str]:
-    """Follow replacements, which may be obsolete in their turn."""
-    met = [term]
-    for name in met:
-        if name not in ontology.terms:
-            met += [successor for successor in ontology.successors.get(name, ()) if successor not in met]
-    return [name for name in met if name in ontology.terms]
 
 
 def _filter(

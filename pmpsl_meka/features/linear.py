@@ -14,8 +14,10 @@ from .terms import TermTable
 
 _CROSS_FITS = 5
 # Fully grown trees learn the noise in fine-grained chances, so these are sharpened and put on a coarse grid.
-_SHARPNESS = 4.0
+_SHARPNESS = 25.0
 _GRID = 4
+# The regression is a little too sure of itself; this gave the lowest Brier score on gneg and euk.
+_CALIBRATION = 0.85
 # A protein's process and function terms share this weight, so that a long list does not drown its components.
 _OTHER_TERMS_WEIGHT = 0.7
 
@@ -34,7 +36,7 @@ class LinearEncoder(GOEncoder):
     seed: int = 0
 
     def probabilities(self, X: Any) -> Floats:
-        return _chances(self.models_, self.known_terms(X), 1.0)
+        return _chances(self.models_, self.known_terms(X), _CALIBRATION)
 
     def _learn(self, table: TermTable, labels: Bools) -> Floats:
         _, first, set_of_row = np.unique(_set_keys(labels), return_index=True, return_inverse=True)

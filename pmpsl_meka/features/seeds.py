@@ -4,11 +4,11 @@ Two sequences are compared only where a spaced word of six residue classes is th
 that diagonal, with no gaps.
 """
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
+
+from ..jit import compiled
 
 #: The residues in the order of their codes, which is that of the scoring matrices.
 ALPHABET = "ARNDCQEGHILKMFPSTWYVBZX*"
@@ -55,14 +55,7 @@ def _encode(sequences: Sequence[str]) -> np.ndarray:
     )
 
 
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    try:
-        return njit(cache=True, nogil=True)(function)
-    except RuntimeError:  # No folder for Numba's cache can be written.
-        return njit(nogil=True)(function)
-
-
-@_compiled
+@compiled
 def _word(text: np.ndarray, place: int, shape: int) -> int:
     """The word's number, or -1 if it has an unknown residue or only two classes, as repeats have."""
     word, seen = int(shape), 0
@@ -76,7 +69,7 @@ def _word(text: np.ndarray, place: int, shape: int) -> int:
     return word if seen & (seen - 1) else -1
 
 
-@_compiled
+@compiled
 def _index(text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A counting sort: word w is at ``places[offsets[w]:offsets[w + 1]]``."""
     offsets = np.zeros(_SHAPE_COUNT * _WORDS + 2, np.int32)
@@ -96,7 +89,7 @@ def _index(text: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return offsets, places
 
 
-@_compiled
+@compiled
 def _window(query: np.ndarray, here: int, text: np.ndarray, there: int, scores: np.ndarray) -> int:
     """The score of the 24 residues around a word, which rules out most chance hits without a branch."""
     total = 0
@@ -106,7 +99,7 @@ def _window(query: np.ndarray, here: int, text: np.ndarray, there: int, scores: 
     return total
 
 
-@_compiled
+@compiled
 def _extend(
     query: np.ndarray, here: int, text: np.ndarray, there: int, step: int, scores: np.ndarray
 ) -> tuple[int, int]:
@@ -120,7 +113,7 @@ def _extend(
     return best, here
 
 
-@_compiled
+@compiled
 def _scan(
     query: np.ndarray,
     text: np.ndarray,

@@ -9,12 +9,12 @@ hundredths, which matters inside every fold of a jackknife.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ..jit import compiled
 from ..table import Bools, Floats, Indices
 
 # AdaGrad's settings, chosen on gneg and euk. Stopping early is the only regularization.
-_EPOCHS = 6
+_STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 24_000, 4, 16
 _TERM_RATE = 0.7
 _BIAS_RATE = 0.1
 _NEGLIGIBLE = -10.0  # a set this far below the best has a chance under 1 in 20,000
@@ -35,7 +35,8 @@ class SetModel(NamedTuple):
 def fit_set_model(X: Any, sets: Bools, set_of_row: Indices, rows: Indices, seed: int) -> SetModel:
     """Fit on these ``rows`` of a CSR array."""
     shuffler = np.random.RandomState(seed)  # unlike Generator's, its stream never changes
-    order = np.concatenate([shuffler.permutation(rows) for _ in range(_EPOCHS)])
+    epochs = min(max(_STEPS // max(len(rows), 1), _FEWEST_EPOCHS), _MOST_EPOCHS)
+    order = np.concatenate([shuffler.permutation(rows) for _ in range(epochs)])
     bias = np.log(np.bincount(set_of_row[rows], minlength=len(sets)) + 0.1)
     weights = np.zeros((X.shape[1], sets.shape[1]))
     _descend(_parts(X), _members(sets), bias, weights, set_of_row, order)
@@ -56,7 +57,7 @@ def _members(sets: Bools) -> _Members:
     return owners.astype(np.uintp), locations.astype(np.uintp)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _set_chances(
     X: _Sparse,
     row: int,
@@ -85,14 +86,14 @@ def _set_chances(
         out[group] /= total
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _sum_by_location(by_set: Floats, members: _Members, out: Floats) -> None:
     out[:] = 0.0
     for pair in range(len(members[0])):
         out[members[1][pair]] += by_set[members[0][pair]]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _marginals(X: _Sparse, members: _Members, bias: Floats, weights: Floats, sharpness: float) -> Floats:
     marginals, chances = np.empty((len(X[0]) - 1, weights.shape[1])), np.empty(len(bias))
     for row in range(len(marginals)):
@@ -101,7 +102,7 @@ def _marginals(X: _Sparse, members: _Members, bias: Floats, weights: Floats, sha
     return marginals
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _descend(
     X: _Sparse, members: _Members, bias: Floats, weights: Floats, set_of_row: Indices, order: Indices
 ) -> None:

@@ -15,6 +15,11 @@ from ..java.jvm import calls_java, java_class
 from ..table import Bools, Column, Dataset, Features, Floats
 from .files import PathArg, read_lines, replacing
 
+# A comment, a row's weight, a quoted value or a plain one.
+_TOKEN = re.compile(r"""%.*|\{.*|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s,%{]+""")
+# liac-arff leaves the categories "{", "}" and "?" bare. This suffix has it quote them, and is then removed.
+_FORCE_QUOTES = " \ufdd0"
+
 
 def is_arff(path: PathArg) -> bool:
     """Whether the file is named as ARFF or starts as ARFF does."""
@@ -76,6 +81,15 @@ class _Source:
             raise self.fault(None, f"has more values than the limit of {limits.MAX_CELLS:,}")
         return sparse
 
+    def refuse_surplus_values(self, columns: int) -> None:
+        """Weka drops the values past the last column, so it would misread decimal commas without a word."""
+        for position, row in enumerate([] if self.sparse else self.text[self.first_row :]):
+            if sum(map(row.count, ", \t")) >= columns:
+                found = sum(token[0] not in "%{" for token in _TOKEN.findall(row))
+                if found > columns:
+                    cause = f"has {found} values for {columns} attributes; decimals need a point, not a comma"
+                    raise self.row_fault(position, cause)
+
     def fault(self, item: int | None, cause: str) -> InputError:
         return InputError.at(
             self.path, None if item is None else self.lines[min(item, len(self.lines) - 1)], cause
@@ -101,6 +115,7 @@ def _parse(source: _Source) -> tuple[str, list[Column], Any, Floats]:
     columns = [_column(source, instances.attribute(i)) for i in range(instances.numAttributes())]
     if instances.isEmpty():
         raise source.fault(len(source.text), "there are no rows after @data")
+    source.refuse_surplus_values(len(columns))
     cells = sparse_cells(instances) if source.sparse else dense_cells(instances)
     return str(instances.relationName()), columns, cells, np.array([row.weight() for row in instances])
 
@@ -198,7 +213,7 @@ def write_arff(path: PathArg, data: Dataset) -> None:
     """Write ``data`` with its labels first, at full precision, whole or not at all."""
     from arff import ArffEncoder
 
-    columns = data.columns
+    columns = [Column(name, kinds and tuple(map(_quoted_category, kinds))) for name, kinds in data.columns]
     document = {
         "relation": _quotable(data.relation),
         "attributes": [
@@ -206,7 +221,7 @@ def write_arff(path: PathArg, data: Dataset) -> None:
         ],
         "data": list(_rows(data, columns)),
     }
-    lines = ArffEncoder().iter_encode(document)
+    lines = (line.replace(_FORCE_QUOTES, "") for line in ArffEncoder().iter_encode(document))
     weights = data.features.weights
     with replacing(path) as stream:
         for line in lines:
@@ -215,6 +230,10 @@ def write_arff(path: PathArg, data: Dataset) -> None:
                 break
         for row, line in zip(range(len(data)), lines, strict=False):
             stream.write((f"{line}\n" if weights is None else f"{line},{{{weights[row]}}}\n").encode())
+
+
+def _quoted_category(name: str) -> str:
+    return name if name.isalnum() else name + _FORCE_QUOTES
 
 
 def _quotable(name: str) -> str:

@@ -34,6 +34,7 @@ class Collector:
         self._repeats: dict[str, None] = {}
         self._conflicts: dict[str, None] = {}
         self._plain: set[str] = set()
+        self._unwanted: set[str] = set()
 
     def annotation(self, term: str, aspect: str = "", evidence: str = "") -> Annotation:
         """One object for all equal annotations, since a large file repeats each many times."""
@@ -44,6 +45,8 @@ class Collector:
         """Enter a protein and give its accession, or None if it is not wanted."""
         accession, is_isoform = split_accession(name)
         if self._only is not None and accession not in self._only:
+            if len(self._unwanted) < limits.MAX_ROWS:
+                self._unwanted.add(accession)
             return None
         if accession not in self._annotations:
             if not accession:
@@ -102,6 +105,9 @@ class Collector:
         self._note("Repeated accessions, each merged into one protein", self._repeats)
         self._note("Isoforms and chains, merged into the accession without the suffix", self._isoforms)
         self._note("Accessions with differing sequences, of which the first was kept", self._conflicts)
+        if unwanted := len(self._unwanted):
+            count = f"{unwanted:,}" + " or more" * (unwanted == limits.MAX_ROWS)
+            self.notes.append(f"Proteins that only this file has, left out: {count}.")
         if self.negated:
             self.notes.append(f"Annotations left out because they are qualified NOT: {self.negated:,}.")
         return ProteinFile(proteins, frozenset(provides), self.notes + self.mapper.notes())

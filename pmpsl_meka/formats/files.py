@@ -1,12 +1,13 @@
 """Reading text as users save it, and writing files whole or not at all."""
 
 import io
+import math
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from .. import limits
 from ..checksums import require_regular_file
@@ -14,7 +15,9 @@ from ..errors import InputError
 
 PathArg = str | os.PathLike[str]
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# UTF-16 and UTF-32 count only with a byte-order mark. Windows-1252 fits nearly any bytes, so it comes last.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_NOT_TEXT = "is not a text file in UTF-8, Windows-1252, or UTF-16 with a byte-order mark"
 _SAMPLE_BYTES = 8 * 2**20
 _BLOCK = 2**20
 
@@ -31,7 +34,7 @@ def open_bytes(path: PathArg) -> Iterator[BinaryIO]:
     require_regular_file(path)
     try:
         with xopen(path, "rb", threads=0) as stream:
-            yield stream
+            yield cast(BinaryIO, stream)
     except EOFError as error:
         raise InputError.at(path, None, "the compressed file is cut off") from error
     except (OSError, lzma.LZMAError, zlib.error, isal_zlib.error) as error:
@@ -48,6 +51,8 @@ def read_lines(path: PathArg, max_bytes: int = limits.MAX_STREAM_BYTES) -> Itera
         while block := text.read(_BLOCK):
             *lines, rest = (unfinished + block if size else block.removeprefix("\ufeff")).split("\n")
             size += len(block)
+            if "\0" in block:
+                raise InputError.at(path, None, _NOT_TEXT)
             if len(lines[0] if lines else rest) > limits.MAX_LINE_LENGTH:
                 raise InputError.at(
                     path, count + 1, f"over the limit of {limits.MAX_LINE_LENGTH:,} characters"
@@ -69,10 +74,10 @@ def _encoding(path: PathArg) -> str:
         # The sample ends between two characters: after a line, and on an even byte for UTF-16.
         sample = stream.read(_SAMPLE_BYTES) + stream.readline(_BLOCK)
         sample += stream.read(len(sample) % 2)
-    match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError.at(path, None, "is not a text file in UTF-8, UTF-16 or Windows-1252")
-    return match.encoding
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    if not matches:
+        raise InputError.at(path, None, _NOT_TEXT)
+    return min((name for match in matches for name in match.could_be_from_charset), key=_ENCODINGS.index)
 
 
 @contextmanager

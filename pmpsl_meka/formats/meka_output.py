@@ -103,6 +103,8 @@ class _Result:
     def interpret(self) -> MekaOutput:
         printed = self._printed_metrics()
         if self.stated_rows is None:
+            if (self.figure("Verbosity") or 0) >= 5:
+                raise InputError.at(self.path, None, "is cut off: the rows at its start are missing")
             return MekaOutput(printed, None, [f"{self.path} has no rows, which need -verbosity 5 or more."])
         if len(self.rows) != self.stated_rows or not self.rows:
             raise InputError.at(

@@ -115,7 +115,9 @@ class TermLogistic(Classifier):
         self.offsets_ = np.where(labels[0], np.inf, -np.inf)  # stands for a location that never varies
         for at in np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)):
             stop_if_cancelled()
-            regression = LogisticRegression(solver="liblinear", tol=1e-3).fit(matrix, labels[:, at])
+            regression = LogisticRegression(solver="liblinear", tol=1e-2, intercept_scaling=5).fit(
+                matrix, labels[:, at]
+            )
             self.weights_[:, at], self.offsets_[at] = regression.coef_[0], regression.intercept_[0]
         self.remember_label_count(labels.shape[1])
         return self

@@ -13,6 +13,7 @@ import numba
 from numba.cpython.unsafe import numbers
 from numba.extending import register_jitable
 
+from ...jit import compiled
 from .. import java_rules
 
 Kernel = Callable[..., Any]
@@ -36,10 +37,7 @@ def kernel(function: Kernel) -> Kernel:
     """A function that Python calls, compiled on first use and run without the interpreter lock."""
     # Numba's cache watches only the kernel's own file, but names its entries after the function.
     function.__qualname__ += f"_{_DIGEST}"
-    try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
-    except RuntimeError:  # Neither the package's folder nor the user's cache folder can be written.
-        return numba.njit(nogil=True, **_OPTIONS)(function)
+    return compiled(function, **_OPTIONS)
 
 
 for _rule in (java_rules.advance, java_rules.next_below, java_rules.next_bag_row):
