@@ -54,6 +54,8 @@ def location_section(run: Run, heading: str, prefix: str) -> Section:
         sizes_of(run),
     )
     grid.file, grid.data = f"{prefix}locations", location_data(methods, sizes_of(run))
+    if len(run.metrics.labels) == 1:
+        return Section(heading, [grid])
     titles = [f"{title(key)}: {meaning}" for key, meaning in _MEANINGS.items()]
     return Section(heading, [grid], [box_plot(methods, LABEL_METRICS, titles, f"{prefix}boxes")])
 

@@ -106,7 +106,7 @@ def curves(ours: tuple[Curve, ...], published: Curve | None) -> Image:
                 axes.plot(curve.best_k, best, "o", color=colour, markersize=14, mfc="none", mew=1.5)
         axes.margins(0.06, 0.1)
         axes.locator_params("x", integer=True, min_n_ticks=1, nbins=11, steps=[1, 2, 5, 10])
-        axes.locator_params("y", nbins=5, steps=[1, 2, 5, 10])
+        axes.locator_params("y", nbins=6, steps=[1, 2, 5, 10])
         axes.ticklabel_format(useOffset=False)
         axes.grid(axis="y")
         axes.set(xlabel="k, the labels in each subset", ylabel="absolute true, %")
@@ -155,10 +155,10 @@ def _draw_boxes(axes: "Axes", rows: Sequence[np.ndarray]) -> None:
     axes.add_collection(LineCollection(lines, colors=_INK, linewidths=[0.8, 0.8, 1.8]), autolim=False)
     axes.plot(*np.reshape(dots, (-1, 2)).T, "o", color=_INK, markersize=3, mfc="none", mew=0.7)
     every = np.concatenate(rows)
-    low, high = (every.min(), every.max()) if len(every) else (0, 100)
-    margin = 0.03 * (high - low) or 0.9
+    low, high = (every.min(), every.max()) if len(set(every)) > 1 else (every.min(initial=0), 100)
+    margin = 0.03 * (high - low)
     axes.set(xlim=(low - margin, high + margin), ylim=(len(rows) - 0.4, -0.6))
-    axes.locator_params("x", nbins=5, steps=[1, 2, 5, 10])
+    axes.locator_params("x", nbins=6, steps=[1, 2, 5, 10])
     axes.ticklabel_format(axis="x", useOffset=False)
     axes.yaxis.set_visible(False)
     axes.grid(axis="x")
@@ -214,8 +214,9 @@ def _style() -> Iterator[None]:
     try:
         import matplotlib
 
-        defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key != "backend"}
-        with matplotlib.rc_context({**defaults, **_STYLE}), warnings.catch_warnings():
+        settings: dict[Any, Any] = dict(matplotlib.rcParamsDefault.items())
+        del settings["backend"]  # which rc_context would not put back
+        with matplotlib.rc_context(settings | _STYLE), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
             yield
     finally:
