@@ -24,7 +24,7 @@ def title(key: str) -> str:
 
 
 class Table(NamedTuple):
-    """A small table of figures. It prints in percent, and ``pandas.DataFrame(t.rows, columns=t.header)`` works."""
+    """A table of figures that prints in percent. For pandas: ``DataFrame(t.rows, columns=t.header)``."""
 
     header: tuple[str, ...]
     rows: list[tuple[Any, ...]]

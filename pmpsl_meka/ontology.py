@@ -26,7 +26,7 @@ class Ontology:
     successors: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def current(self, term: str) -> list[str]:
-        """The current terms that an id stands for, through replacements that may be obsolete in their turn."""
+        """The current terms that an id stands for, through any chain of replacements."""
         met = [term]
         for name in met:
             if name not in self.terms:

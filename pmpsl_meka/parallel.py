@@ -65,14 +65,17 @@ def as_finished(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
                 finished.put((position, None, error))
                 return
 
+    workers = [threading.Thread(target=serve, daemon=True) for _ in range(threads)]
     try:
-        for _ in range(threads):
-            threading.Thread(target=serve, daemon=True).start()
+        for worker in workers:
+            worker.start()
         for _ in items:
             position, result, error = _wait_for(finished)
             if error is not None:
                 raise error
             yield position, result
+        for worker in workers:
+            worker.join()  # one that is still freeing Java objects when Python exits aborts the process
     finally:
         events[-1].set()
 

@@ -11,7 +11,7 @@ from .table import Bools, Floats
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """``true``, ``predicted`` and ``scores`` have the shape (rows, locations). A source may have no scores."""
+    """``true``, ``predicted`` and ``scores`` have the shape (rows, locations). Scores may be lacking."""
 
     ids: tuple[str, ...]
     locations: tuple[str, ...]

@@ -93,7 +93,7 @@ class Study:
         return {name: runs for name, runs in series.items() if len(runs) > 1}
 
     def best(self) -> dict[str, Run]:
-        """For each search, the run that the paper would pick: the best absolute true, the smaller k on a tie."""
+        """For each search, the paper's pick: the best absolute true, and the smaller k on a tie."""
         return {
             name: min(runs, key=lambda run: (-(run.metrics.absolute_true or 0), run.k))
             for name, runs in self.searches().items()
@@ -124,7 +124,8 @@ class Study:
         for run in self.runs:
             if run.identical_rows is not None:
                 sentences.append(
-                    f"{run.name}: {run.identical_rows:,} of {run.metrics.rows:,} rows equal the authors' predictions."
+                    f"{run.name}: {run.identical_rows:,} of {run.metrics.rows:,} rows "
+                    "equal the authors' predictions."
                 )
             if run.mean_features is not None:
                 sentences.append(

@@ -59,7 +59,8 @@ def test_each_odd_file_is_read_as_meka_reads_it_or_refused_with_its_line(shared)
 def test_labels_last_are_moved_as_meka_moves_them(tmp_path):
     path = tmp_path / "last.arff"
     path.write_text(
-        "@relation 'p: -C -2'\n@attribute x numeric\n@attribute a {0,1}\n@attribute b {0,1}\n@data\n.5,1,0\n2,1,1\n"
+        "@relation 'p: -C -2'\n@attribute x numeric\n@attribute a {0,1}\n@attribute b {0,1}\n"
+        "@data\n.5,1,0\n2,1,1\n"
     )
     assert read_arff(path).locations == ("a", "b")
     np.testing.assert_array_equal(cells(read_arff(path)), as_meka_loads(path)[0])

@@ -126,7 +126,8 @@ def test_a_forked_child_is_refused_instead_of_hanging():
 
 
 def test_ctrl_c_interrupts_a_fit_and_the_bridge_still_works():
-    code = "fit(20, 1)\ntry: print(flush=True); fit(5000, 10000)\nexcept KeyboardInterrupt: print(fit(20, 1).classes_)"
+    code = "fit(20, 1)\ntry: print(flush=True); fit(5000, 10000)\n"
+    code += "except KeyboardInterrupt: print(fit(20, 1).classes_)"
     with subprocess.Popen([sys.executable, "-c", FIT + code], stdout=subprocess.PIPE, text=True) as process:
         try:
             process.stdout.readline()

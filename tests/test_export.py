@@ -1,5 +1,6 @@
 """Our predictions against those of Meka's own command line, run as a separate process."""
 
+import gzip
 import json
 import shlex
 from dataclasses import replace
@@ -96,13 +97,12 @@ def test_meka_on_the_users_own_file_agrees(pmpsl, kind):
 
 
 def test_mulan_files_with_labels_last(pmpsl, shared):
-    import gzip
-
     source = shared / "go/mulan/VirusGO-train.arff.gz"
     Path("last.arff").write_text(
         gzip.decompress(source.read_bytes()).decode().replace("VirusGO", "'v: -C -6'")
     )
-    words = "meka.classifiers.multilabel.RAkEL -t last.arff -x 3 -verbosity 5 -k 6 -W weka.classifiers.trees.RandomForest -- -I 3"
+    words = "meka.classifiers.multilabel.RAkEL -t last.arff -x 3 -verbosity 5 -k 6"
+    words += " -W weka.classifiers.trees.RandomForest -- -I 3"
     Path("meka.txt").write_text(run_java(shlex.join(java_command(words.split()))))
     pmpsl("evaluate", source, "--labels", "6", "--cv", "3", "--trees", "3", "--out", "run")
     assert pmpsl.json("compare", "meka.txt", "run")["differences"] == []

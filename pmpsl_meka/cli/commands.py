@@ -15,7 +15,7 @@ from . import display
 from .progress import TerminalListener
 
 app = typer.Typer(
-    help="Predict where proteins live from their GO terms or abstracts, and reproduce PMPSL-GRAKEL with real Meka.",
+    help="Predict where proteins live from GO terms or abstracts, and reproduce PMPSL-GRAKEL with real Meka.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

@@ -65,15 +65,17 @@ def comparison(result: "Comparison") -> str:
         parts.append(f"--json lists the other {len(differences) - len(listed):,} too.")
     low, high = (100 * bound for bound in test.interval)
     parts.append(
-        f"Absolute true, A - B: {100 * test.difference:+.2f} points (95% confidence interval {low:+.2f} to {high:+.2f}).\n"
-        f"Only A is right on {test.only_a_right:,}, only B on {test.only_b_right:,}: McNemar's exact p = {test.p_value:.3g}."
+        f"Absolute true, A - B: {100 * test.difference:+.2f} points "
+        f"(95% confidence interval {low:+.2f} to {high:+.2f}).\n"
+        f"Only A is right on {test.only_a_right:,}, only B on {test.only_b_right:,}: "
+        f"McNemar's exact p = {test.p_value:.3g}."
     )
     return _paragraphs(*parts)
 
 
 def export(result: "Export") -> str:
     files = sum(1 + (job.test is not None) for job in result.jobs)
-    heading = f"Wrote {files} ARFF file{'s' * (files > 1)} to {result.folder}. Meka's command line runs the same with:"
+    heading = f"Wrote {files} ARFF file{'s' * (files > 1)} to {result.folder}. To run Meka itself:"
     return _paragraphs(heading, "\n".join(job.command for job in result.jobs))
 
 

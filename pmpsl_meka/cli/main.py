@@ -13,7 +13,7 @@ FAILED, INTERRUPTED = 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Run one command in this process and return its exit code: 0, 1 if ``compare`` finds a difference, or 2."""
+    """Run a command in this process. It gives 0, 1 if ``compare`` finds a difference, or 2 on an error."""
     try:
         app(None if argv is None else list(argv), prog_name="pmpsl")
     except SystemExit as end:
@@ -38,6 +38,5 @@ def run() -> NoReturn:
     with contextlib.suppress(OSError):
         sys.stdout.flush()
         sys.stderr.flush()
-    if code:
-        os._exit(code)  # fits that were abandoned may still be running in Java or in a kernel
-    sys.exit(0)
+    # A normal exit would tear Python down under the JVM's threads, and under any fits that were abandoned.
+    os._exit(code)

@@ -1,4 +1,4 @@
-"""Two results side by side: their metrics, the rows that differ, and whether the difference is more than chance."""
+"""Two results side by side: metrics, the rows that differ, and whether that is more than chance."""
 
 import math
 from dataclasses import asdict, dataclass, field, replace
@@ -86,11 +86,12 @@ def compare_runs(a: Run, b: Run) -> Comparison:
     first, second = _same_rows(*_same_locations(a.predictions, b.predictions))
     if len(first) < max(len(a.predictions), len(b.predictions)):
         notes.append(
-            f"Compared: the {len(first):,} rows in both, of {len(a.predictions):,} and {len(b.predictions):,}."
+            f"Compared: the {len(first):,} shared rows of {len(a.predictions):,} and {len(b.predictions):,}."
         )
     if (clash := np.flatnonzero((first.true != second.true).any(axis=1))).size:
         raise InputError(
-            f"{a.name} and {b.name} are not of the same data: the true labels of {first.ids[clash[0]]} differ"
+            f"{a.name} and {b.name} are not of the same data in the same order: the true labels of row "
+            f"{first.ids[clash[0]]} differ. Meka shuffles rows with -R, and its Explorer does by default."
         )
     differences = [
         Difference(

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,10 +36,9 @@ def default_folder(name: str, identity: Any) -> Path:
 
 
 def folder_name(name: str) -> str:
-    return (
-        "".join(letter if letter.isalnum() or letter == "_" else "-" for letter in name[:60]).strip("-")
-        or "run"
-    )
+    """A short, safe name. A long one keeps its end too, where the runs of one study differ."""
+    short = name if len(name) <= 60 else name[:40] + name[-20:]
+    return re.sub(r"\W", "-", short).strip("-") or "run"
 
 
 def write_json(path: Path, content: Any) -> None:
@@ -106,7 +106,7 @@ def claim(path: Path, record: dict[str, Any]) -> Iterator[RunFolder]:
         try:
             yield folder
         finally:
-            # A run that failed before its first fold leaves no claim, so the mended command can use the folder.
+            # A run that failed before its first fold leaves the folder free for the mended command.
             if not _outputs(path) and not any(path.glob(f"*/{RECORD}")):
                 (path / RECORD).unlink()
     finally:

@@ -54,7 +54,7 @@ class Runner:
     def run(
         self, task: str, work: Work, folds: Sequence[Fold], journal: Journal | None = None
     ) -> list[Floats]:
-        """Each fold's scores. Those in the journal are not run again, and new ones are added as they finish."""
+        """Each fold's scores. The journal's folds are not run again, and others join it as they finish."""
         finished = journal.read() if journal else {}
         waiting = [fold for fold in folds if fold.number not in finished]
         if waiting:
@@ -94,8 +94,9 @@ def require_same_votes(fast: Floats, meka: Floats, where: str) -> None:
     if not np.array_equal(fast, meka):
         row = int(np.flatnonzero((fast != meka).any(axis=1))[0])
         raise VerificationError(
-            f"the fast engine differs from Meka in {where}, row {row + 1}: it has the votes {fast[row].tolist()} "
-            f"and Meka {meka[row].tolist()}. No result was written. Use --engine meka, and report this."
+            f"the fast engine differs from Meka in {where}, row {row + 1}: it has the votes "
+            f"{fast[row].tolist()} and Meka {meka[row].tolist()}. "
+            "No result was written. Use --engine meka, and report this."
         )
 
 

@@ -15,12 +15,13 @@ from .terms import TermTable
 class GOEncoder(Estimator, ABC):
     """Turns a protein's GO terms into one number for each location.
 
-    An encoder learns from labels, so fitting it on proteins that are later tested leaks their locations. For the
-    same reason ``fit_transform(X, Y)`` is not ``fit(X, Y).transform(X)``: it encodes each training protein
-    without its own label, so that training features look like those of a new protein.
+    An encoder learns from labels, so fitting it on proteins that are later tested leaks their locations.
+    For the same reason ``fit_transform(X, Y)`` is not ``fit(X, Y).transform(X)``: it encodes each training
+    protein without its own label, so that training features look like those of a new protein.
 
-    ``X`` is a list of proteins, each a :class:`Protein` or a list of GO ids, and ``Y`` their 0/1 labels of the
-    shape (proteins, locations). After a fit, ``vocabulary_`` holds the training proteins' terms; others add nothing.
+    ``X`` is a list of proteins, each a :class:`Protein` or a list of GO ids, and ``Y`` their 0/1 labels of
+    the shape (proteins, locations). After a fit, ``vocabulary_`` holds the training proteins' terms; other
+    terms add nothing.
     """
 
     def fit(self, X: Any, Y: Any) -> Self:

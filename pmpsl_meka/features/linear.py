@@ -26,9 +26,9 @@ _OTHER_TERMS_WEIGHT = 0.7
 class LinearEncoder(GOEncoder):
     """Feature i is the chance of location i. :class:`GOEncoder` explains the risk of leaking labels.
 
-    There are two regressions: one for proteins that have a cellular-component term, and one trained without such
-    terms for the rest. ``fit_transform`` encodes each fifth of the proteins with a fit on the other four;
-    ``transform`` uses the mean of the five fits.
+    There are two regressions: one for proteins that have a cellular-component term, and one trained without
+    such terms for the rest. ``fit_transform`` encodes each fifth of the proteins with a fit on the other
+    four; ``transform`` uses the mean of the five fits.
 
     :param seed: decides the fifths, and the order in which proteins are learned
     """

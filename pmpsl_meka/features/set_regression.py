@@ -1,9 +1,9 @@
 """Logistic regression over whole sets of locations, with one weight for each term and location.
 
-A set's score is its own bias plus, for each of its locations, the weighted sum of the protein's terms. A softmax
-over the sets seen in training then learns which locations occur together, with no more weights than one
-regression for each location has. scikit-learn has no such model, and its solvers take seconds where this takes
-hundredths, which matters inside every fold of a jackknife.
+A set's score is its own bias plus, for each of its locations, the weighted sum of the protein's terms. A
+softmax over the sets seen in training then learns which locations occur together, with no more weights than
+one regression for each location has. scikit-learn has no such model, and its solvers take seconds where
+this takes hundredths, which matters inside every fold of a jackknife.
 """
 
 from typing import Any, NamedTuple

@@ -83,7 +83,7 @@ class TermTable:
     def within(self, vocabulary: "TermTable") -> "TermTable":
         """These proteins with the terms and aspects of ``vocabulary``, less the terms that it lacks."""
         column = {term: position for position, term in enumerate(vocabulary.terms)}
-        moves = np.array([column.get(term, -1) for term in self.terms], dtype=np.int32)
+        moves = np.array([column.get(term, -1) for term in self.terms], dtype=np.intp)
         return self._renumbered(moves, vocabulary.terms, vocabulary.component)
 
     def _renumbered(self, moves: Indices, terms: tuple[str, ...], component: Bools) -> "TermTable":

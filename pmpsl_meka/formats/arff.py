@@ -211,7 +211,7 @@ def _describe(column: Column) -> str:
 
 def write_arff(path: PathArg, data: Dataset) -> None:
     """Write ``data`` with its labels first, at full precision, whole or not at all."""
-    from arff import ArffEncoder
+    from arff import ArffEncoder  # type: ignore[attr-defined]  # mypy takes the folder arff/ for it
 
     columns = [Column(name, kinds and tuple(map(_quoted_category, kinds))) for name, kinds in data.columns]
     document = {

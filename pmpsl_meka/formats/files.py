@@ -37,7 +37,7 @@ def open_bytes(path: PathArg) -> Iterator[BinaryIO]:
             yield cast(BinaryIO, stream)
     except EOFError as error:
         raise InputError.at(path, None, "the compressed file is cut off") from error
-    except (OSError, lzma.LZMAError, zlib.error, isal_zlib.error) as error:
+    except (OSError, lzma.LZMAError, zlib.error, cast(type[Exception], isal_zlib.error)) as error:
         raise InputError.at(
             path, None, f"cannot be read: {getattr(error, 'strerror', None) or error}"
         ) from error

@@ -1,6 +1,6 @@
 """Meka's text output, at any verbosity and in any number format.
 
-A file may hold several results one after another, as a run of one command for each fold gives. They are pooled.
+A file may hold several results, as one command for each fold gives. They are pooled.
 """
 
 import math
@@ -162,7 +162,7 @@ class _Result:
         )
 
     def _from_scores(self, count: int) -> tuple[Predictions, int]:
-        """The rows of verbosity 6 and up, and how many scores rounding may have moved across the threshold."""
+        """The rows of verbosity 6 and up, and how many scores may have been rounded across the threshold."""
         cells = []
         for line, text in self.rows:
             match = _SCORE_ROW.fullmatch(text) or self._bad_row(line)
@@ -201,7 +201,7 @@ def _within_precision(exact: Metrics, printed: Metrics) -> bool:
 
 
 def _numbers(path: PathArg, line: int, text: str) -> list[float]:
-    """Numbers apart by spaces, with a decimal point or comma. A comma before a space separates a Java list."""
+    """Numbers with a decimal point or comma, separated by spaces or, in a Java list, by ``", "``."""
     try:
         return [float(word.rstrip(",").replace(",", ".")) for word in text.split()]
     except ValueError:
@@ -229,4 +229,4 @@ def _results(path: PathArg) -> Iterator[_Result]:
                 yield result
                 result, section = None, ""
     if result is not None:
-        raise InputError.at(path, number, "is cut off: Meka's output ends before its last line, Total Time")
+        raise InputError.at(path, number, "is cut off before the line Total Time, or is no whole evaluation")

@@ -32,7 +32,7 @@ _DAMAGE = (
 
 
 def write_model(path: PathArg, state: State) -> None:
-    """Write whole or not at all. Arrays become members of the archive, and the rest goes into the JSON text."""
+    """Write whole or not at all. Arrays become members of the archive, and the rest the JSON text."""
     arrays: dict[str, Any] = {name: value for name, value in state.items() if isinstance(value, np.ndarray)}
     plain = {name: value for name, value in state.items() if name not in arrays}
     header = json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, **plain}).encode()

@@ -21,7 +21,9 @@ _FLAGS = (
     "-XX:MaxRAMPercentage=50",
     # Meka makes much short-lived garbage; by default the heap would swell to gigabytes before collecting it.
     "-XX:+UseParallelGC",
-    "-XX:MaxNewSize=512m",
+    "-XX:-UseAdaptiveSizePolicy",
+    "-Xmn400m",
+    "-Xlog:disable",  # the JVM's own warnings go to standard output
     "-Xss64m",  # Weka grows and walks trees recursively
 )
 

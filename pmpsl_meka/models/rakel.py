@@ -66,8 +66,8 @@ class RAkELBase(Classifier, ABC):
 
     def thresholds(self, labels: int) -> Floats:
         """For each label, the score from which it is assigned."""
-        votes = self.possible_votes(labels)
-        return votes // 2 + 0.5 if self.vote == "majority" else np.full(labels, 0.5)
+        too_few = self.possible_votes(labels) // 2 if self.vote == "majority" else np.zeros(labels)
+        return too_few.astype(float) + 0.5
 
     def assign(self, scores: Floats) -> Bools:
         return scores >= self.thresholds(scores.shape[1])

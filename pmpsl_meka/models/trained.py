@@ -38,7 +38,7 @@ class Voter:
 
 @dataclass(eq=False)
 class TrainedModel:
-    """A model of GO terms has ``encoder`` and ``voter``, one of ARFF rows ``columns`` and ``voter``, one of abstracts ``text``.
+    """A model of abstracts has ``text``; others have ``voter``, with ``encoder`` or an ARFF's ``columns``.
 
     :ivar trained_on: the accessions of the training proteins
     :ivar settings: the options that it was trained with, and ``inputs`` the checksums of its files

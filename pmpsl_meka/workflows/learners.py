@@ -15,7 +15,7 @@ from .problem import Problem, parse_numbers
 
 Learner = RAkELBase | MekaClassifier
 
-# Meka's seconds for each tree, row, log2(rows) and feature (up to 20), from one fold of each of the paper's sets.
+# Meka's seconds for each tree, row, log2(rows) and feature (up to 20), fitted on the paper's sets.
 _MEKA_SECONDS = 1.4e-8
 _LONG_RUN_SECONDS = 600
 

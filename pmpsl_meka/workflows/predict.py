@@ -179,7 +179,7 @@ def _from_terms(model: TrainedModel, query: PathArg, sources: Sources) -> list[C
 
 
 def _query_proteins(query: PathArg, sources: Sources) -> list[Protein]:
-    """The query's proteins, then those only in ``--sequences``, since a table of terms omits a protein with none."""
+    """The query's proteins, then those only in ``--sequences``: a table of terms omits one with none."""
     options, found = sources.options, sources.read(query)
     if "annotations" not in found.provides and options.go is None and options.reference is None:
         advice = (

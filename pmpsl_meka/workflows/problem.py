@@ -27,7 +27,7 @@ JACKKNIFE = "jackknife"
 
 @dataclass(eq=False)
 class Problem:
-    """``X`` has a row for each of ``ids``: features as they are, or what ``encoder`` turns into them in each fold.
+    """``X`` has a row for each id: its features, or what ``encoder`` turns into them in each fold.
 
     :ivar settings: the options that decide the rows, folds and features
     :ivar inputs: the checksum of each input file

@@ -65,9 +65,7 @@ def protein_problem(data: PathArg, options: Options) -> Problem:
         notes=sources.notes,
         donors=sources.donors,
     )
-    if unseen := [
-        name for name, seen in zip(locations, labels[: folds[0].pool].any(axis=0), strict=True) if not seen
-    ]:
+    if unseen := [locations[at] for at in np.flatnonzero(~labels[: folds[0].pool].any(axis=0))]:
         problem.notes.append(f"No training protein is in {', '.join(unseen)}, so it cannot be predicted.")
     encoder = make_encoder(problem.settings["features"], options.seed)
     if options.features == "paper":

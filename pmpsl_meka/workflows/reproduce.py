@@ -19,7 +19,7 @@ from .trial import Trial, trials_of
 
 
 def reproduce(*datasets: str, **options: Any) -> Study:
-    """Run the paper's jackknife on any of ``gneg``, ``human``, ``animal`` and ``euk``; by default on all four.
+    """Run the paper's jackknife on any of ``gneg``, ``human``, ``animal`` and ``euk``; by default on all.
 
     The keyword arguments are the command's options, as in ``reproduce("gneg", engine="fast", k="all")``.
     """
@@ -35,7 +35,7 @@ def reproduce(*datasets: str, **options: Any) -> Study:
 
 @dataclass(eq=False)
 class _Reproduction(Trial):
-    """A trial whose result is set beside the authors'. Their file is fetched first, so as not to fail last."""
+    """A trial set beside the authors' result, which is fetched first so that it cannot fail last."""
 
     paper_set: Benchmark
     authors: Predictions | None

@@ -58,9 +58,7 @@ def _authors_run(path: Path, labels: int | None) -> Run:
             [LEAK_SENTENCE],
         )
     elif labels is None:
-        notes = [
-            f"{path}: its highest index gives {len(predictions.locations)} labels; if there are more, give --labels."
-        ]
+        notes = [f"{path}: its indices show {len(predictions.locations)} labels; for more, give --labels."]
     return Run(path.name, Metrics.of(predictions), predictions, notes=notes)
 
 

@@ -63,7 +63,7 @@ class Sources:
         self.notes += [text for note in notes if (text := f"{path}: {note}") not in self.notes]
 
     def located(self, path: PathArg, go: PathArg | None, fallback_go: PathArg | None = None) -> list[Protein]:
-        """The proteins of ``path`` that have a location, with terms from ``go``, ``path`` or ``fallback_go``."""
+        """The located proteins of ``path``, with terms from ``go``, ``path`` or ``fallback_go``."""
         found = self.read(path, "locations")
         go = go or (None if "annotations" in found.provides else fallback_go)
         proteins = [protein for protein in found.proteins if protein.locations]
@@ -88,7 +88,7 @@ class Sources:
         return proteins
 
     def annotate(self, proteins: Sequence[Protein], path: PathArg, go: PathArg | None) -> list[Protein]:
-        """Give the proteins their terms: from ``go`` if there is one, filtered, and borrowed where none is left."""
+        """Give the proteins their terms: from ``go`` if given, filtered, and borrowed if none is left."""
         if self.options.reference is None:
             self.options.refuse(HOMOLOGY, "without --reference")
             return self._with_terms(proteins, path, go)
@@ -135,9 +135,7 @@ class Sources:
         self.donors |= donors
         self.note(
             path,
-            [
-                f"Proteins that borrow the GO terms of a homologue: {len(donors):,} of {len(bare):,} with none."
-            ],
+            [f"Proteins that borrow a homologue's terms: {len(donors):,} of {len(bare):,} with none."],
         )
         return [
             replace(p, annotations=reference[donors[p.accession].accession].annotations)
@@ -175,7 +173,7 @@ def label_matrix(proteins: Sequence[Protein]) -> tuple[tuple[str, ...], Bools]:
 
 
 def load_proteins(data: PathArg, go: PathArg | None = None) -> tuple[list[Protein], Bools, tuple[str, ...]]:
-    """Read a locations table and an annotations table for the estimators: proteins, labels and location names."""
+    """Proteins, their labels and the location names, from tables of locations and annotations."""
     proteins = Sources(Options()).located(data, go)
     names, labels = label_matrix(proteins)
     return proteins, labels, names

@@ -25,7 +25,7 @@ from .problem import Problem
 
 @dataclass(eq=False)
 class Plan:
-    """A run before it starts. ``settings`` and the problem's inputs identify it, and ``execute`` carries it out."""
+    """A run before it starts: ``settings`` and the problem identify it, and ``execute`` carries it out."""
 
     name: str
     problem: Problem
@@ -52,7 +52,7 @@ def run_study(
     notes: list[str],
     conclude: Callable[[Study], None] = lambda study: None,
 ) -> Study:
-    """Run one plan in the folder, or several in a folder each inside it. ``conclude`` adds what needs them all."""
+    """Run one plan in the folder, or several in folders inside it. ``conclude`` adds what needs them all."""
     records = [plan.record() | {"package_version": __version__, "command": rerun} for plan in plans]
     names = "-".join(dict.fromkeys(plan.problem.name for plan in plans))
     top = Path(options.out or default_folder(names, [plan.record() for plan in plans]))

@@ -33,7 +33,7 @@ SIGNIFICANCE = 0.05
 def text(proteins: PathArg, **options: Any) -> Study:
     """Cross-validate the three treatments, and compare them by paired t-tests.
 
-    The keyword arguments are the command's options, as in ``text("p.tsv", abstracts="a.xml", ontology="go.obo")``.
+    The keyword arguments are the command's options: ``text("p.tsv", abstracts="a.xml", ontology="go.obo")``.
     """
     chosen = Options.of("text", options)
     problem, counts = text_problem(proteins, chosen)

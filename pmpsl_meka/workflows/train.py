@@ -1,6 +1,8 @@
 """``train``: a model file from proteins, from abstracts or from an ARFF file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -130,9 +132,8 @@ def _fit(table: Dataset, model: TrainedModel, options: Options, notes: list[str]
     notes = notes + coverage_notes(learner, table.locations, table.name)
     fast = _fast_twin(learner, table.features) if options.out else None
     meka = judge(learner) if options.engine == "meka" or options.verify != 0 or options.meka_model else None
-    fits = [lambda: meka.fit_dataset(table)] * bool(meka) + [
-        lambda: fast.fit(table.features, table.labels)
-    ] * bool(fast)
+    fits: list[Callable[[], object]] = [partial(meka.fit_dataset, table)] if meka else []
+    fits += [partial(fast.fit, table.features, table.labels)] if fast else []
     options.listener.progress("training", 0, 1)
     parallel_map(lambda fit: fit(), fits)
     if fast and meka:
