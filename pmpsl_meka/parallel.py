@@ -75,7 +75,7 @@ def as_finished(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
                 raise error
             yield position, result
         for worker in workers:
-            worker.join()  # one that is still freeing Java objects when Python exits aborts the process
+            worker.join()  # none may still be freeing Java objects when Python exits
     finally:
         events[-1].set()
 

@@ -114,8 +114,20 @@ def test_a_cell_run_twice_prints_nothing_and_ignores_the_users_java(tmp_path):
     assert not (tmp_path / "wekafiles").exists()
 
 
-def test_running_out_of_heap_says_how_to_get_more():
-    finished = run_python("try: fit(400_000, 5)\nexcept MekaError as error: print(error)", PMPSL_HEAP="24m")
+@pytest.mark.parametrize(
+    "start",
+    ["fit(20, 1)", "import threading; t = threading.Thread(target=fit, args=(20, 1)); t.start(); t.join()"],
+    ids=["main thread", "other thread"],
+)
+def test_python_exits_cleanly_while_java_collects_garbage(start):
+    collect = "\nimport jpype; jpype.JClass('java.lang.System').gc()"
+    assert [run_python(start + collect).returncode for _ in range(4)] == [0] * 4
+
+
+@pytest.mark.parametrize("size", ["400_000, 5", "3000, 500"], ids=["rows", "trees"])
+def test_running_out_of_heap_says_how_to_get_more(size):
+    finished = run_python(f"try: fit({size})\nexcept MekaError as error: print(error)", PMPSL_HEAP="24m")
+    assert finished.returncode == 0
     assert "ran out of memory" in finished.stdout
     assert "PMPSL_HEAP" in finished.stdout
 

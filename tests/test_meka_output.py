@@ -97,6 +97,19 @@ def test_other_data_is_refused(pmpsl, meka, ours):
     assert "not of the same data" in pmpsl.error("compare", saved(meka("-R -x 3 -verbosity 5")), ours.folder)
 
 
+def test_a_table_of_predictions_saved_again_by_a_spreadsheet(pmpsl, ours):
+    rows = [line.split("\t") for line in (ours.folder / "predictions.tsv").read_text().splitlines()]
+    saved_rows = [";".join(f'"{cell.title()}"' for cell in [*row, "remark", ""]) for row in rows]
+    path = saved("\r\n".join(["My results", "", *saved_rows, " ", "Total;;;9;9;9;9"]), "utf-8-sig")
+    assert pmpsl.json("compare", path, ours.folder)["runs"][0]["metrics"] == ours.metrics.to_dict()
+
+
+def test_the_authors_layout_with_a_header_of_the_users(pmpsl):
+    path = saved('row,predicted,true\n1,"[0,1]",[0]\n2,[],[1]\n')
+    found = pmpsl.json("score", path, "--labels", "4")["runs"][0]["metrics"]
+    assert (found["aiming"], found["coverage"], found["absolute_false"]) == (0.25, 0.5, 0.25)
+
+
 def test_output_cut_anywhere_says_so(pmpsl, meka):
     text = meka("-x 3 -verbosity 5").rstrip()
     for end in range(25, text.rindex("Total Time") + 12, 97):

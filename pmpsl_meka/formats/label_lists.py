@@ -10,8 +10,9 @@ from ..errors import InputError
 from ..predictions import Predictions, numbered, unnamed_locations
 from .files import PathArg, read_lines
 
-_LIST = r"\[((?: *\d{1,9} *(?:[,;] *\d{1,9} *)*)| *)\]"
-_ROW = re.compile(rf"""[\s,;"']*{_LIST}[\s,;"']*{_LIST}[\s,;"']*""", re.ASCII)
+_LIST = r"\[((?: *\d{1,9} *(?:[,;] *\d{1,9} *)*+)| *)\]"
+_ROW = re.compile(rf"[^][]*{_LIST}[^][]*{_LIST}[^][]*", re.ASCII)
+_PREDICTED_FIRST = re.compile(r"predict\w*\W*[,;\t]\W*(true|actual)", re.IGNORECASE)
 
 IndexRow = tuple[list[int], list[int]]
 
@@ -40,13 +41,19 @@ def from_index_rows(path: PathArg, rows: Sequence[IndexRow], label_count: int | 
 
 
 def read_authors_csv(path: PathArg, label_count: int | None = None) -> Predictions:
-    """Read one of the authors' result files. Their names end in the number of rows, which shows a cut."""
+    """Read one of the authors' result files. Their names end in the number of rows, which shows a cut.
+
+    The true labels come first, unless a header of the user's says otherwise.
+    """
     rows: list[IndexRow] = []
+    swapped = False
     for number, line in enumerate(read_lines(path, limits.MAX_WHOLE_BYTES), 1):
         if row := parse_index_row(line):
-            rows.append(row)
+            rows.append((row[1], row[0]) if swapped else row)
         elif "[" in line or (rows and line.strip(' \t,;"')):
             raise InputError.at(path, number, "is cut off or damaged: expected two lists, as in [0],[0,2]")
+        elif _PREDICTED_FIRST.search(line[:1000]):
+            swapped = True
         if len(rows) > limits.MAX_ROWS:
             raise InputError.at(path, number, f"has more rows than the limit of {limits.MAX_ROWS:,}")
     if not rows:

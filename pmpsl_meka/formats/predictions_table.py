@@ -1,17 +1,19 @@
 """A run folder's ``predictions.tsv``."""
 
-import csv
-from collections.abc import Iterator
+import re
 
 import numpy as np
 
 from .. import limits
 from ..errors import InputError
 from ..predictions import Predictions, join_names
-from .files import PathArg, read_lines
+from ..table import Bools
+from .files import PathArg
+from .sheet import Sheet, open_sheet
 from .tsv import unguard, write_tsv
 
-_COLUMNS = ("id", "true", "predicted")
+_COLUMNS = {name: [name] for name in ("id", "true", "predicted")}
+_NUMBER = re.compile(r"-?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
 
 
 def write_predictions(path: PathArg, predictions: Predictions) -> None:
@@ -36,50 +38,53 @@ def write_predictions(path: PathArg, predictions: Predictions) -> None:
 
 
 def is_predictions_table(path: PathArg) -> bool:
-    return _header(_rows(path)) is not None
+    return len(open_sheet(path, _COLUMNS).columns) == len(_COLUMNS)
 
 
 def read_predictions(path: PathArg) -> Predictions:
-    rows = _rows(path)
-    locations = _header(rows)
-    if not locations or len(locations) > limits.MAX_LABELS:
-        raise InputError.at(path, 1, "expected the columns id, true, predicted and one for each location")
+    """Read the table, also as a spreadsheet saved it again. Every column of numbers is a location."""
+    sheet = open_sheet(path, _COLUMNS, missing=frozenset())  # a label may be named None
+    if len(sheet.columns) < len(_COLUMNS):
+        raise InputError.at(path, None, "expected the columns id, true, predicted and one for each location")
+    if not sheet.head:
+        raise InputError.at(path, None, "is cut off: it has no rows")
+    columns = _score_columns(sheet)
+    if not 0 < len(columns) <= limits.MAX_LABELS:
+        raise InputError.at(path, None, f"needs from 1 to {limits.MAX_LABELS:,} columns of scores")
+    locations = tuple(unguard(sheet.header[column]) for column in columns)
     position = {name.casefold(): at for at, name in enumerate(locations)}
+    position |= {name: at for at, name in enumerate(locations)}
     ids, sets, scores = [], [], []
-    for line, cells in rows:
-        if len(cells) != len(_COLUMNS) + len(locations):
-            raise InputError.at(
-                path, line, f"is cut off or damaged: it has {len(cells)} of {3 + len(locations)} cells"
-            )
-        labels = np.zeros((2, len(locations)), dtype=bool)
+    for line, cells in sheet.rows:
+        if len(cells) <= max(*columns, *sheet.columns.values()):
+            raise InputError.at(path, line, f"is cut off or damaged: it has only {len(cells)} cells")
+        row_id, *names = (unguard(cells[sheet.columns[role]]) for role in _COLUMNS)
+        if row_id.casefold() in ("total", "sum") and not any(names):
+            continue
         try:
-            for side in range(2):
-                labels[
-                    side, [position[name.strip().casefold()] for name in cells[1 + side].split(";") if name]
-                ] = True
-            scores.append([float(cell.replace(",", ".")) for cell in cells[3:]])
+            sets.append([_label_row(text, position, len(locations)) for text in names])
+            scores.append([float(cells[column].replace(",", ".")) for column in columns])
         except KeyError as error:
-            raise InputError.at(path, line, f"the location {error} has no column") from None
+            raise InputError.at(path, line, f"the location {error} has no column of scores") from None
         except ValueError:
             raise InputError.at(path, line, "a score is not a number") from None
-        ids.append(cells[0])
-        sets.append(labels)
+        ids.append(row_id)
+        if len(ids) > limits.MAX_ROWS:
+            raise InputError.at(path, line, f"has more rows than the limit of {limits.MAX_ROWS:,}")
     if not ids:
         raise InputError.at(path, None, "is cut off: it has no rows")
     true, predicted = np.stack(sets, axis=1)
     return Predictions(tuple(ids), locations, true, predicted, np.array(scores))
 
 
-def _header(rows: Iterator[tuple[int, list[str]]]) -> tuple[str, ...] | None:
-    _, cells = next(rows, (0, []))
-    return tuple(cells[3:]) if tuple(cell.casefold() for cell in cells[:3]) == _COLUMNS else None
+def _score_columns(sheet: Sheet) -> list[int]:
+    named = [at for at, name in enumerate(sheet.header) if name and at not in sheet.columns.values()]
+    return [at for at in named if any(at < len(row) and _NUMBER.fullmatch(row[at]) for _, row in sheet.head)]
 
 
-def _rows(path: PathArg) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader((f"{line}\n" for line in read_lines(path, limits.MAX_WHOLE_BYTES)), delimiter="\t")
-    try:
-        for cells in reader:
-            if any(cells):
-                yield reader.line_num, [unguard(cell).strip() for cell in cells]
-    except csv.Error as error:
-        raise InputError.at(path, reader.line_num, f"is damaged: {error}") from error
+def _label_row(text: str, position: dict[str, int], count: int) -> Bools:
+    """An ARFF file's labels may differ only in case, so a name as written is looked up first."""
+    row = np.zeros(count, dtype=bool)
+    for name in filter(None, map(str.strip, text.split(";"))):
+        row[position[name if name in position else name.casefold()]] = True
+    return row

@@ -37,8 +37,8 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
 
 
-def open_sheet(path: PathArg, spellings: Spellings) -> Sheet:
-    """Open a table at its header, which is the early row that names the most roles."""
+def open_sheet(path: PathArg, spellings: Spellings, missing: frozenset[str] = _MISSING) -> Sheet:
+    """Open a table at its header, the early row that names the most roles. ``missing`` cells are empty."""
     if is_workbook(path):
         return _open_workbook(path, spellings)
     lines = read_lines(path)
@@ -58,7 +58,7 @@ def open_sheet(path: PathArg, spellings: Spellings) -> Sheet:
     separator = max(_SEPARATORS, key=merit)
     if not merit(separator)[0]:
         separator = "\t"
-    sheet = _start(_tidy(_split(path, chain(top, lines), separator)), spellings)
+    sheet = _start(_tidy(_split(path, chain(top, lines), separator), missing), spellings)
     sheet.separator = separator
     return sheet
 
@@ -123,11 +123,11 @@ def _split(path: PathArg, lines: Iterable[str], separator: str) -> Iterator[Row]
         raise InputError.at(path, line, f"a quoted cell is not closed properly ({error})") from error
 
 
-def _tidy(rows: Iterable[Row]) -> Iterator[Row]:
+def _tidy(rows: Iterable[Row], missing: frozenset[str] = _MISSING) -> Iterator[Row]:
     """Trim cells, empty those that say NA, and leave out empty rows."""
     for line, cells in rows:
         cells = list(map(str.strip, cells))
-        if not _MISSING.isdisjoint(cells):
-            cells = ["" if cell in _MISSING else cell for cell in cells]
+        if not missing.isdisjoint(cells):
+            cells = ["" if cell in missing else cell for cell in cells]
         if any(cells):
             yield line, cells

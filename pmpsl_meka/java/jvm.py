@@ -3,6 +3,7 @@
 import functools
 import os
 import threading
+import traceback
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
@@ -19,13 +20,12 @@ _FLAGS = (
     "--enable-native-access=ALL-UNNAMED",  # or Java 24 and later warn of JPype's library
     "-XX:+IgnoreUnrecognizedVMOptions",  # the flag above, on Java 11
     "-XX:MaxRAMPercentage=50",
-    # Meka makes much short-lived garbage; by default the heap would swell to gigabytes before collecting it.
-    "-XX:+UseParallelGC",
-    "-XX:-UseAdaptiveSizePolicy",
-    "-Xmn400m",
     "-Xlog:disable",  # the JVM's own warnings go to standard output
     "-Xss64m",  # Weka grows and walks trees recursively
 )
+# Meka makes much short-lived garbage, and by default the heap swells to gigabytes before it is collected.
+# A heap that the user has capped cannot swell, and may be too small for these.
+_FRUGAL_FLAGS = ("-XX:+UseParallelGC", "-XX:-UseAdaptiveSizePolicy", "-Xmn400m")
 
 _starting = threading.Lock()
 _started_in: int | None = None
@@ -44,7 +44,6 @@ def start() -> None:
 
 def _launch() -> None:
     import jpype
-    import jpype.config
 
     if jpype.isJVMStarted():
         try:
@@ -56,14 +55,17 @@ def _launch() -> None:
             ) from error
         return
     jars = [str(jar) for jar in classpath()]
-    jpype.config.destroy_jvm = False  # destroying it would wait for fits that Ctrl-C left behind
+    flags = [*_FLAGS, *common_flags(), *(() if os.environ.get("PMPSL_HEAP") else _FRUGAL_FLAGS)]
     try:
-        jpype.startJVM(*_FLAGS, *common_flags(), jvmpath=str(jvm_library()), classpath=jars, interrupt=False)
+        jpype.startJVM(*flags, jvmpath=str(jvm_library()), classpath=jars, interrupt=False)
     except (OSError, RuntimeError) as error:
         raise SetupError(f"Java did not start from {jvm_library()}: {error}") from error
     silence = jpype.JClass("java.io.PrintStream")(jpype.JClass("java.io.OutputStream").nullOutputStream())
     jpype.JClass("java.lang.System").setOut(silence)
     jpype.JClass("java.lang.System").setErr(silence)
+    java_class("java.lang.OutOfMemoryError")  # there may be no room to load it when it is thrown
+    # Java waits at exit for the thread that started it. Once detached, that thread rejoins as a daemon.
+    jpype.JClass("java.lang.Thread").detach()
 
 
 @functools.cache
@@ -85,7 +87,9 @@ def calls_java(function: Callable[Arguments, Result]) -> Callable[Arguments, Res
             try:
                 return function(*args, **kwargs)
             except jpype.JException as error:
-                raise MekaError(explain(error)) from None
+                traceback.clear_frames(error.__traceback__)  # their Java objects may fill the heap
+                message = explain(error)
+            raise MekaError(message)
 
         start()
         if threading.current_thread() is threading.main_thread():
@@ -96,16 +100,29 @@ def calls_java(function: Callable[Arguments, Result]) -> Callable[Arguments, Res
     return guarded
 
 
+def require_heap(size: int) -> None:
+    """Refuse a table of ``size`` bytes with no room for Meka's copy: JPype hangs on a heap that full."""
+    if 2 * size > _heap():
+        raise MekaError(_out_of_memory())
+
+
+def _heap() -> int:
+    return int(java_class("java.lang.Runtime").getRuntime().maxMemory())
+
+
+def _out_of_memory() -> str:
+    return (
+        f"Java ran out of memory with a heap of {_heap() // 2**20:,} MB. Set PMPSL_HEAP to a larger size, "
+        "such as 16g, or run fewer folds at once with --jobs."
+    )
+
+
 def explain(error: Any) -> str:
     """A Java exception and its causes as one line."""
     chain = []
     while error is not None:
         if isinstance(error, java_class("java.lang.OutOfMemoryError")):
-            heap = java_class("java.lang.Runtime").getRuntime().maxMemory() // 2**20
-            return (
-                f"Java ran out of memory with a heap of {heap:,} MB. Set PMPSL_HEAP to a larger size, "
-                "such as 16g, or run fewer folds at once with --jobs."
-            )
+            return _out_of_memory()
         chain.append(" ".join(str(error.toString()).split()))
         error = error.getCause()
     text = "Meka failed: " + "; caused by ".join(chain)

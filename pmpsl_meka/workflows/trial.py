@@ -1,5 +1,6 @@
 """One run of a Meka classifier, by either engine, with its check in Meka and its baselines."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -57,9 +58,9 @@ class Trial:
         if self._two_views:
             run.without_component = self._without_component(scores)
         for name, work in self._baselines().items():
-            found = runner.run(
-                f"{self.name}: {name}", work, problem.folds, folder.journal(f"{name} {work.model}")
-            )
+            # A baseline's parameters do not identify the run, so they go into its journal's name.
+            journal = folder.journal(f"{name} {zlib.crc32(repr(work.model).encode()):08x}")
+            found = runner.run(f"{self.name}: {name}", work, problem.folds, journal)
             run.baselines[name] = Metrics.of(as_predictions(problem, work.model, problem.folds, found))
         self._hand_over(folder)
         return run
