@@ -9,6 +9,10 @@ import sys
 from conftest import ROOT, require
 
 
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+
+
 def test_two_first_runs_of_the_demo_from_a_wheel(tmp_path):
     require(os.environ.get("CI"), "the network and a few minutes: set CI=true")
     source, environment, home = tmp_path / "source", tmp_path / "my énv", tmp_path / "home"
@@ -22,6 +26,8 @@ def test_two_first_runs_of_the_demo_from_a_wheel(tmp_path):
         [*pip, "--python", environment / "bin/python", "install", "--no-compile", *tmp_path.glob("*.whl")],
         check=True,
     )
+    (installed,) = environment.glob("lib/*/site-packages/pmpsl_meka")
+    assert files_in(installed) == files_in(source / "pmpsl_meka")
     shutil.rmtree(source)
     home.mkdir()
 
