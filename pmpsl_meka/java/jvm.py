@@ -24,8 +24,9 @@ _FLAGS = (
     "-Xss64m",  # Weka grows and walks trees recursively
 )
 # Meka makes much short-lived garbage, and by default the heap swells to gigabytes before it is collected.
+# It must be G1: the other collectors leave finished forests in the heap until that is at its largest.
 # A heap that the user has capped cannot swell, and may be too small for these.
-_FRUGAL_FLAGS = ("-XX:+UseParallelGC", "-XX:-UseAdaptiveSizePolicy", "-Xmn400m")
+_FRUGAL_FLAGS = ("-XX:+UseG1GC", "-XX:GCTimeRatio=2", "-XX:MaxNewSize=300m", "-XX:-G1UseAdaptiveIHOP")
 
 _starting = threading.Lock()
 _started_in: int | None = None
