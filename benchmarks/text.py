@@ -122,7 +122,6 @@ def command():
 
 
 if __name__ == "__main__":
-    # Processes come first, because a child's peak memory starts from its parent's.
     sections = {section.__name__: section for section in (command, growth, accuracy, speed)}
     if sys.argv[1:2] == ["--extract"]:
         extract(int(sys.argv[2]))

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,6 +10,14 @@ from typing import NamedTuple
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 PMPSL = [sys.executable, "-m", "pmpsl_meka"]
+# A child's peak memory starts from its parent's, so a small process stands between the two.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print("", time.perf_counter() - start, usage.ru_maxrss, file=sys.stderr)
+sys.exit(status != 0)
+"""
 
 os.environ.setdefault("PMPSL_DATA", str(DATA / "paper"))
 
@@ -33,17 +40,13 @@ def time_call(call: Callable[[], object], repeats: int = 1) -> float:
 
 def time_process(command: Sequence[object]) -> Usage:
     """Wall time, peak memory and standard output of a whole process, which must succeed."""
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen([str(word) for word in command], stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode:
-            raise SystemExit(f"{command} failed:\n{errors.read()}")
-        return Usage(seconds, usage.ru_maxrss / 1024, output.read())
+    finished = subprocess.run(
+        [sys.executable, "-Sc", _LAUNCHER, *map(str, command)], capture_output=True, text=True
+    )
+    if finished.returncode:
+        raise SystemExit(f"{command} failed:\n{finished.stderr}")
+    seconds, kilobytes = map(float, finished.stderr.split()[-2:])
+    return Usage(seconds, kilobytes / 1024, finished.stdout)
 
 
 def print_row(*cells: object) -> None:

@@ -30,14 +30,15 @@ class TermTable:
         if isinstance(X, TermTable):
             return X
         rows = [_annotations(row) for row in X]
-        distinct = set().union(*rows)
-        components = {annotation.term for annotation in distinct if annotation.aspect == COMPONENT}
-        terms = tuple(sorted({annotation.term for annotation in distinct}))
+        cells = [annotation.term for row in rows for annotation in row]
+        components = {annotation.term for row in rows for annotation in row if annotation.aspect == COMPONENT}
+        terms = tuple(sorted(set(cells)))
         column = {term: position for position, term in enumerate(terms)}
-        columns = [sorted({column[annotation.term] for annotation in row}) for row in rows]
-        flat = np.array([position for row in columns for position in row], dtype=np.int32)
-        starts = np.array([0, *accumulate(map(len, columns))], dtype=np.int32)
-        matrix = csr_array((np.ones(len(flat)), flat, starts), shape=(len(rows), len(terms)))
+        columns = np.fromiter(map(column.__getitem__, cells), np.int32, len(cells))
+        starts = np.array([0, *accumulate(map(len, rows))], dtype=np.int32)
+        matrix = csr_array((np.ones(len(cells)), columns, starts), shape=(len(rows), len(terms)))
+        matrix.sum_duplicates()
+        matrix.data[:] = 1  # a term may come with several evidence codes
         return cls(matrix, terms, np.array([term in components for term in terms], dtype=bool))
 
     def __len__(self) -> int:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +46,7 @@ def read_arff(path: PathArg, label_count: int | None = None, *, labelled: bool =
     features = Features(
         cells[:, np.flatnonzero(~is_label)],
         tuple(column for column, flag in zip(columns, is_label, strict=True) if not flag),
-        None if (weights == 1).all() else weights,
+        weights,
     )
     return Dataset(relation.partition(":")[0], features, labels, tuple(name for name, _ in label_columns))
 
@@ -106,7 +106,7 @@ class _Source:
 
 
 @calls_java
-def _parse(source: _Source) -> tuple[str, list[Column], Any, Floats]:
+def _parse(source: _Source) -> tuple[str, list[Column], Any, Floats | None]:
     text = java_class("java.io.StringReader")("\n".join(source.text) + "\n")
     try:
         instances = java_class("weka.core.converters.ArffLoader$ArffReader")(text).getData()
@@ -117,7 +117,10 @@ def _parse(source: _Source) -> tuple[str, list[Column], Any, Floats]:
         raise source.fault(len(source.text), "there are no rows after @data")
     source.refuse_surplus_values(len(columns))
     cells = sparse_cells(instances) if source.sparse else dense_cells(instances)
-    return str(instances.relationName()), columns, cells, np.array([row.weight() for row in instances])
+    # Asking Java for each row's weight takes longer than the parsing.
+    weighted = any("{" in row[1:] for row in source.text[source.first_row :])
+    weights = np.array([row.weight() for row in instances]) if weighted else np.ones(1)
+    return str(instances.relationName()), columns, cells, None if (weights == 1).all() else weights
 
 
 def _weka_fault(source: _Source, message: str) -> InputError:
@@ -214,12 +217,13 @@ def write_arff(path: PathArg, data: Dataset) -> None:
     from arff import ArffEncoder  # type: ignore[attr-defined]  # mypy takes the folder arff/ for it
 
     columns = [Column(name, kinds and tuple(map(_quoted_category, kinds))) for name, kinds in data.columns]
+    written, position_of_row = _distinct_rows(data)
     document = {
         "relation": _quotable(data.relation),
         "attributes": [
             (_quotable(name), "NUMERIC" if kinds is None else list(kinds)) for name, kinds in columns
         ],
-        "data": list(_rows(data, columns)),
+        "data": list(_rows(written, columns)),
     }
     lines = (line.replace(_FORCE_QUOTES, "") for line in ArffEncoder().iter_encode(document))
     weights = data.features.weights
@@ -228,8 +232,21 @@ def write_arff(path: PathArg, data: Dataset) -> None:
             stream.write(f"{line}\n".encode())
             if line == "@DATA":
                 break
-        for row, line in zip(range(len(data)), lines, strict=False):
-            stream.write((f"{line}\n" if weights is None else f"{line},{{{weights[row]}}}\n").encode())
+        texts = list(lines)
+        for row, at in enumerate(position_of_row):
+            stream.write(
+                (f"{texts[at]}\n" if weights is None else f"{texts[at]},{{{weights[row]}}}\n").encode()
+            )
+
+
+def _distinct_rows(data: Dataset) -> tuple[Dataset, Sequence[int]]:
+    """The rows to encode, and each row's position among them. Encoded proteins mostly repeat each other."""
+    if data.features.sparse:
+        return data, range(len(data))
+    first: dict[bytes, int] = {}
+    twins = [first.setdefault(cells.tobytes(), row) for row, cells in enumerate(data.cells())]
+    rows, positions = np.unique(np.array(twins, dtype=int), return_inverse=True)
+    return data[rows], positions.tolist()
 
 
 def _quoted_category(name: str) -> str:

@@ -6,6 +6,7 @@ A value that cannot be read raises an :class:`InputError` with no place; the for
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 from itertools import islice
 
 from ..errors import InputError
@@ -96,6 +97,7 @@ def find_aspect(text: str) -> str | None:
     return _ASPECTS.get(squeeze(text))
 
 
+@lru_cache(maxsize=64)
 def parse_aspect(text: str) -> str:
     aspect = find_aspect(text) if text else ""
     if aspect is None:
@@ -103,10 +105,11 @@ def parse_aspect(text: str) -> str:
     return aspect
 
 
-def parse_evidence_codes(text: str) -> list[str]:
+@lru_cache(maxsize=1024)
+def parse_evidence_codes(text: str) -> tuple[str, ...]:
     """The codes in a cell, without the source that UniProt adds, as in ``IEA:InterPro``."""
     words = re.findall(r"[^\s,;|]+", tidy(text).upper())
-    return [word if word.startswith("ECO:") else word.partition(":")[0] for word in words] or [""]
+    return tuple(word if word.startswith("ECO:") else word.partition(":")[0] for word in words) or ("",)
 
 
 def is_negated(qualifier: str) -> bool:

@@ -1,6 +1,7 @@
 """A run folder's ``predictions.tsv``."""
 
 import re
+from functools import cache, partial
 
 import numpy as np
 
@@ -54,6 +55,7 @@ def read_predictions(path: PathArg) -> Predictions:
     locations = tuple(unguard(sheet.header[column]) for column in columns)
     position = {name.casefold(): at for at, name in enumerate(locations)}
     position |= {name: at for at, name in enumerate(locations)}
+    label_row = cache(partial(_label_row, position=position, count=len(locations)))
     ids, sets, scores = [], [], []
     for line, cells in sheet.rows:
         if len(cells) <= max(*columns, *sheet.columns.values()):
@@ -62,7 +64,7 @@ def read_predictions(path: PathArg) -> Predictions:
         if row_id.casefold() in ("total", "sum") and not any(names):
             continue
         try:
-            sets.append([_label_row(text, position, len(locations)) for text in names])
+            sets.append([label_row(text) for text in names])
             scores.append([float(cells[column].replace(",", ".")) for column in columns])
         except KeyError as error:
             raise InputError.at(path, line, f"the location {error} has no column of scores") from None
@@ -73,7 +75,7 @@ def read_predictions(path: PathArg) -> Predictions:
             raise InputError.at(path, line, f"has more rows than the limit of {limits.MAX_ROWS:,}")
     if not ids:
         raise InputError.at(path, None, "is cut off: it has no rows")
-    true, predicted = np.stack(sets, axis=1)
+    true, predicted = np.array(sets).swapaxes(0, 1)
     return Predictions(tuple(ids), locations, true, predicted, np.array(scores))
 
 

@@ -66,7 +66,9 @@ class MLGKR(Classifier):
             closeness = queries[block] @ self.rows_.T - half_lengths
             if own is not None:
                 closeness[np.arange(len(closeness)), own[block]] = -np.inf
-            weights = np.exp((closeness - closeness.max(axis=1, keepdims=True)) / self.theta**2)
+            closeness -= closeness.max(axis=1, keepdims=True)
+            closeness *= self.theta**-2
+            weights = np.exp(closeness, out=closeness)
             scores[block] = weights @ self.signs_ / weights.sum(axis=1, keepdims=True)
         return scores
 
