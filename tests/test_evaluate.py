@@ -1,8 +1,10 @@
 import csv
+import json
+import os
 from pathlib import Path
 
 import pytest
-from conftest import ANNOTATIONS, LOCATIONS, noisy_table
+from conftest import ANNOTATIONS, LOCATIONS, PMPSL, noisy_table, run_process
 
 import pmpsl_meka
 from pmpsl_meka import write_arff
@@ -137,3 +139,10 @@ def test_the_python_twin_prints_nothing(noisy_arff, tmp_path, capfd):
     assert str(study).splitlines()[1].startswith("noisy-k2")
     with pytest.raises(pmpsl_meka.InputError, match="no option tress"):
         pmpsl_meka.evaluate(noisy_arff, tress=2)
+
+
+def test_a_file_name_that_is_not_utf_8(noisy_arff, tmp_path):
+    path = noisy_arff.rename(tmp_path / os.fsdecode(b"caf\xe9.arff"))
+    finished = run_process(*PMPSL, "evaluate", path, "--trees", 2, "--cv", 2, "--out", tmp_path / "run")
+    assert finished.returncode == 0, finished.stderr
+    assert str(path) in json.loads((tmp_path / "run/run.json").read_text())["command"]

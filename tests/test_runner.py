@@ -69,7 +69,7 @@ def test_a_journal_torn_anywhere_keeps_its_whole_lines(tmp_path_factory, cut):
     assert all((found == scores).all() for found in journal.read().values())
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 def test_a_stopped_run_resumes_with_no_fold_lost(pmpsl, noisy_arff, how):
     command = ["evaluate", str(noisy_arff), *SLOW]
     with subprocess.Popen([*PMPSL, *command, "--out", "run"], stderr=subprocess.PIPE, text=True) as process:
@@ -79,7 +79,7 @@ def test_a_stopped_run_resumes_with_no_fold_lost(pmpsl, noisy_arff, how):
         process.send_signal(how)
         process.send_signal(signal.SIGCONT)
         assert "Traceback" not in process.communicate(timeout=30)[1]
-    assert process.returncode == (130 if how == signal.SIGINT else -9)
+    assert process.returncode == (130 if how == signal.SIGINT else -how)
     assert "no finished run" in pmpsl.error("score", "run")
     done = len(finished_folds("run"))
     assert f"noisy: {done}/60" in pmpsl(*command, "--out", "run").err

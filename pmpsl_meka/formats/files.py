@@ -104,4 +104,4 @@ def replacing(path: PathArg) -> Iterator[BinaryIO]:
 def write_text(path: PathArg, text: str) -> None:
     """Write UTF-8 text, whole or not at all."""
     with replacing(path) as stream:
-        stream.write(text.encode())
+        stream.write(text.encode(errors="backslashreplace"))  # a quoted file name may not be UTF-8

@@ -37,6 +37,8 @@ def read_location_map(path: PathArg) -> dict[str, str]:
             raise InputError.at(path, line, "expected a location and its class, with a tab between them")
         cells += [""] * (max(source, target) + 1 - len(cells))
         key, name = location_key(tidy(cells[source])), tidy(cells[target])
+        if not key:
+            raise InputError.at(path, line, f"the class {quote(name)} has no location before it")
         if ";" in name:
             raise InputError.at(path, line, f"{quote(name)} is more than one class")
         if location_key(classes.setdefault(key, name)) != location_key(name):

@@ -21,6 +21,7 @@ _FLAGS = (
     "-XX:+IgnoreUnrecognizedVMOptions",  # the flag above, on Java 11
     "-XX:MaxRAMPercentage=50",
     "-Xlog:disable",  # the JVM's own warnings go to standard output
+    "-Xrs",  # leave signals to Python: JPype's handler for SIGTERM crashes the process
     "-Xss64m",  # Weka grows and walks trees recursively
 )
 # Meka makes much short-lived garbage, and by default the heap swells to gigabytes before it is collected.

@@ -1,5 +1,6 @@
 """A data set laid out for the runner: its rows in order, their folds, and how they become features."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -65,9 +66,8 @@ def input_checksums(data: PathArg, options: Options) -> dict[str, str]:
 
 
 def data_name(path: PathArg) -> str:
-    return (
-        re.sub(r"(\.\w{1,5})?(\.(gz|xz|bz2))?$", "", Path(path).name, count=1, flags=re.IGNORECASE) or "data"
-    )
+    name = os.fsencode(Path(path).name).decode(errors="replace")
+    return re.sub(r"(\.\w{1,5})?(\.(gz|xz|bz2))?$", "", name, count=1, flags=re.IGNORECASE) or "data"
 
 
 def parse_numbers(value: int | str | Sequence[int], flag: str, highest: int) -> list[int]:
