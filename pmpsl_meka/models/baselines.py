@@ -8,8 +8,9 @@ import numpy as np
 from ..errors import InputError
 from ..estimator import Classifier
 from ..features.terms import TermTable
-from ..parallel import stop_if_cancelled
+from ..parallel import parallel_map, stop_if_cancelled
 from ..table import Bools, Features, Floats, Indices, as_labels
+from .blas import one_blas_thread
 
 _BLOCK_CELLS = 2**18
 
@@ -54,22 +55,22 @@ class MLGKR(Classifier):
         return scores >= 0
 
     def _scores(self, queries: Any, own: Indices | None) -> Floats:
+        half_lengths = (self.rows_ * self.rows_).sum(axis=1) / 2
+        step = max(_BLOCK_CELLS // len(self.signs_), 1)
         scores = np.empty((queries.shape[0], self.signs_.shape[1]))
-        half_lengths, step = (
-            (self.rows_ * self.rows_).sum(axis=1) / 2,
-            max(_BLOCK_CELLS // len(self.signs_), 1),
-        )
-        for start in range(0, len(scores), step):
-            stop_if_cancelled()
-            block = slice(start, start + step)
+
+        def score(block: slice) -> None:
             # The query's own length is a factor of all its weights, so it drops out of their mean.
             closeness = queries[block] @ self.rows_.T - half_lengths
             if own is not None:
                 closeness[np.arange(len(closeness)), own[block]] = -np.inf
             closeness -= closeness.max(axis=1, keepdims=True)
-            closeness *= self.theta**-2
+            closeness /= self.theta**2
             weights = np.exp(closeness, out=closeness)
             scores[block] = weights @ self.signs_ / weights.sum(axis=1, keepdims=True)
+
+        with one_blas_thread():
+            parallel_map(score, [slice(start, start + step) for start in range(0, len(scores), step)])
         return scores
 
 
@@ -115,12 +116,12 @@ class TermLogistic(Classifier):
         matrix = table.within(self.vocabulary_).matrix
         self.weights_ = np.zeros((matrix.shape[1], labels.shape[1]))
         self.offsets_ = np.where(labels[0], np.inf, -np.inf)  # stands for a location that never varies
-        for at in np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)):
-            stop_if_cancelled()
-            regression = LogisticRegression(solver="liblinear", tol=1e-2, intercept_scaling=5).fit(
-                matrix, labels[:, at]
-            )
-            self.weights_[:, at], self.offsets_[at] = regression.coef_[0], regression.intercept_[0]
+        regression = LogisticRegression(solver="liblinear", tol=1e-2, intercept_scaling=5)
+        with one_blas_thread():
+            for at in np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)):
+                stop_if_cancelled()
+                regression.fit(matrix, labels[:, at])
+                self.weights_[:, at], self.offsets_[at] = regression.coef_[0], regression.intercept_[0]
         self.remember_label_count(labels.shape[1])
         return self
 
