@@ -18,8 +18,8 @@ import numpy as np
 from timing import DATA, PMPSL, print_header, print_row, time_call, time_process
 
 import pmpsl_meka
+from pmpsl_meka.core.options import flag
 from pmpsl_meka.formats.tsv import write_tsv
-from pmpsl_meka.options import flag
 from pmpsl_meka.paper.benchmarks import BENCHMARKS
 
 GO = DATA / "go"

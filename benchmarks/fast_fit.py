@@ -16,13 +16,13 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from timing import DATA, print_header, print_row, time_call
 
+from pmpsl_meka.core.parallel import cores, parallel_map
 from pmpsl_meka.formats.arff import read_arff
 from pmpsl_meka.models.fast import FastRAkEL
 from pmpsl_meka.models.java_rules import features_per_node
 from pmpsl_meka.models.meka import MekaRAkEL
 from pmpsl_meka.models.rakel import RAkELBase
 from pmpsl_meka.paper.benchmarks import BENCHMARKS
-from pmpsl_meka.parallel import cores, parallel_map
 
 
 @dataclass(eq=False)

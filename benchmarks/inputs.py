@@ -13,9 +13,9 @@ from pathlib import Path
 
 from timing import DATA, print_header, print_row, time_call, time_process
 
+from pmpsl_meka.core.parallel import cores
 from pmpsl_meka.features.homology import MIN_COVERAGE
 from pmpsl_meka.formats.proteins import read_proteins
-from pmpsl_meka.parallel import cores
 
 GAF_LINES = 5_000_000
 QUERIES = 1_000

@@ -14,6 +14,7 @@ from functools import cache
 import numpy as np
 from timing import DATA, PMPSL, print_header, print_row, time_process
 
+from pmpsl_meka.core.parallel import parallel_map
 from pmpsl_meka.evaluation.stratify import stratified_assignment
 from pmpsl_meka.features.corpus import build_corpus
 from pmpsl_meka.features.text import count_treatments
@@ -22,7 +23,6 @@ from pmpsl_meka.formats.abstracts import read_abstracts
 from pmpsl_meka.formats.obo import read_ontology
 from pmpsl_meka.formats.proteins import read_proteins
 from pmpsl_meka.models.text import CountsClassifier
-from pmpsl_meka.parallel import parallel_map
 
 PROTEINS = DATA / "text" / "corpus" / "proteins.tsv"
 ABSTRACTS = DATA / "text" / "corpus" / "abstracts.jsonl.gz"

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from pubmed_server import article_set
 from text_samples import damaged
 
-from pmpsl_meka import limits
-from pmpsl_meka.errors import InputError
+from pmpsl_meka.core import limits
+from pmpsl_meka.core.errors import InputError
 from pmpsl_meka.formats.abstracts import read_abstracts
 from pmpsl_meka.formats.article import Article
 from pmpsl_meka.formats.jsonl import write_jsonl

@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 
 import pmpsl_meka
 from pmpsl_meka import Encoded, FastRAkEL, LinearEncoder, RatioEncoder
+from pmpsl_meka.core.parallel import limit_cores
 from pmpsl_meka.formats.tsv import write_tsv
-from pmpsl_meka.parallel import limit_cores
 
 pytestmark = pytest.mark.usefixtures("no_report")
 

@@ -12,8 +12,8 @@ from conftest import ANNOTATIONS, LOCATIONS, ROOT, noisy_table, run_java
 from scipy.sparse import csr_array
 
 from pmpsl_meka import Features, read_arff, write_arff
+from pmpsl_meka.core.datasets import Column
 from pmpsl_meka.java.runtime import java_command
-from pmpsl_meka.table import Column
 
 pytestmark = pytest.mark.usefixtures("no_report")
 

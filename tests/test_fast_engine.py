@@ -17,10 +17,10 @@ from numpy.testing import assert_array_equal
 from scipy.sparse import csr_array
 
 import pmpsl_meka
-from pmpsl_meka.errors import InputError
+from pmpsl_meka.core.datasets import Column, Features
+from pmpsl_meka.core.errors import InputError
+from pmpsl_meka.core.parallel import limit_cores
 from pmpsl_meka.models.fast import FastRAkEL, Forests, training
-from pmpsl_meka.parallel import limit_cores
-from pmpsl_meka.table import Column, Features
 
 X, Y = make_table(0, 80, 4, ["few values", "binary", "two decimals"], repeats=40)
 NAMES = (Column("a"), Column("b"), Column("c"))

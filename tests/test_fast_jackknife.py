@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from pmpsl_meka.errors import InputError
+from pmpsl_meka.core.errors import InputError
+from pmpsl_meka.core.parallel import parallel_map
 from pmpsl_meka.models.fast import FastRAkEL
 from pmpsl_meka.paper.benchmarks import benchmark
-from pmpsl_meka.parallel import parallel_map
 
 RESULT_FILES = {"gneg": range(2, 9), "human": (2, 9, 14), "animal": (3, 8, 20), "euk": (5, 8, 22)}
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from pmpsl_meka.errors import InputError, MekaError
+from pmpsl_meka.core.errors import InputError, MekaError
 from pmpsl_meka.formats.arff import read_arff
 from pmpsl_meka.models.fast import FastRAkEL
 from pmpsl_meka.models.meka import MekaRAkEL

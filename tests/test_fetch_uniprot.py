@@ -3,9 +3,9 @@ import gzip
 import pytest
 from uniprot_server import RELEASE, rows_from_tables, serve
 
-from pmpsl_meka.errors import InputError, ServiceError
+from pmpsl_meka.core.errors import InputError, ServiceError
+from pmpsl_meka.core.proteins import Annotation, Protein
 from pmpsl_meka.formats.proteins import read_proteins
-from pmpsl_meka.proteins import Annotation, Protein
 from pmpsl_meka.services.gene_ontology import fetch_ontology
 from pmpsl_meka.services.uniprot import fetch_accessions, fetch_organism
 

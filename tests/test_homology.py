@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyopal import Aligner
 
-from pmpsl_meka.errors import InputError
+from pmpsl_meka.core.errors import InputError
+from pmpsl_meka.core.parallel import limit_cores
 from pmpsl_meka.features.homology import MAX_RESIDUES, Donor, find_donors
 from pmpsl_meka.features.seeds import ALPHABET
 from pmpsl_meka.formats.proteins import read_proteins
-from pmpsl_meka.parallel import limit_cores
 
 RESIDUES = ALPHABET[:20]
 

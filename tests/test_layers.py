@@ -11,6 +11,7 @@ from conftest import ROOT, run_process
 PACKAGE = ROOT / "pmpsl_meka"
 LAYERS = [
     "",
+    "core",
     "java",
     "formats",
     "services",

@@ -7,9 +7,9 @@ from scipy.stats import binomtest
 from sklearn import metrics as reference
 
 from pmpsl_meka import Metrics, Predictions
+from pmpsl_meka.core.metrics import Retrieval
+from pmpsl_meka.core.predictions import numbered
 from pmpsl_meka.evaluation.comparison import PairedTest
-from pmpsl_meka.metrics import Retrieval
-from pmpsl_meka.predictions import numbered
 
 
 def test_worked_by_hand():

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from text_samples import OBO, damaged
 
-from pmpsl_meka.errors import InputError
+from pmpsl_meka.core.errors import InputError
+from pmpsl_meka.core.ontology import Term
+from pmpsl_meka.core.parallel import limit_cores
 from pmpsl_meka.formats.obo import read_ontology
-from pmpsl_meka.ontology import Term
-from pmpsl_meka.parallel import limit_cores
 
 
 def read(folder, data, **options):

@@ -9,10 +9,10 @@ from Bio import SwissProt
 from Bio.UniProt.GOA import gafiterator
 from test_protein_tables import EXPORT, workbook
 
-from pmpsl_meka.errors import InputError
+from pmpsl_meka.core.errors import InputError
+from pmpsl_meka.core.proteins import Annotation, Protein
 from pmpsl_meka.formats.locations import DEFAULT_MAP, LocationMapper, location_key, read_location_map
 from pmpsl_meka.formats.proteins import read_identifiers, read_proteins
-from pmpsl_meka.proteins import Annotation, Protein
 
 
 def gaf_row(accession, qualifier, term):

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pmpsl_meka import limits
-from pmpsl_meka.errors import InputError
+from pmpsl_meka.core import limits
+from pmpsl_meka.core.errors import InputError
+from pmpsl_meka.core.proteins import Annotation, Protein
 from pmpsl_meka.formats.proteins import read_identifiers, read_proteins
-from pmpsl_meka.proteins import Annotation, Protein
 
 LOCATED = [Protein("P12345", ("Nucleus", "Cell membrane")), Protein("Q9Y6K9", ("Nucleus",))]
 TERMS = {"P12345": ["GO:0005634", "GO:0005737"], "Q9Y6K9": ["GO:0005634"]}

@@ -7,7 +7,7 @@ import pytest
 import requests
 from pubmed_server import serve
 
-from pmpsl_meka.errors import InputError, ServiceError
+from pmpsl_meka.core.errors import InputError, ServiceError
 from pmpsl_meka.formats.abstracts import read_abstracts
 from pmpsl_meka.services import http
 from pmpsl_meka.services.pubmed import fetch_abstracts

@@ -21,13 +21,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from pmpsl_meka.core.metrics import Metrics
+from pmpsl_meka.core.predictions import Predictions, numbered
+from pmpsl_meka.core.results import Run, Study
 from pmpsl_meka.formats.tsv import unguard
-from pmpsl_meka.metrics import Metrics
-from pmpsl_meka.predictions import Predictions, numbered
 from pmpsl_meka.report import plots
 from pmpsl_meka.report.confusion import confusions
 from pmpsl_meka.report.page import write_report
-from pmpsl_meka.results import Run, Study
 
 PLACES = ("Nucleus", "Cytoplasm", "Golgi")
 TRUE = [[1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1], [1, 0, 0]]

@@ -1,9 +1,9 @@
 import pytest
 
-from pmpsl_meka.errors import InputError
+from pmpsl_meka.core.errors import InputError
+from pmpsl_meka.core.ontology import Ontology, Term
+from pmpsl_meka.core.proteins import Annotation, Protein
 from pmpsl_meka.features.annotations import select_annotations
-from pmpsl_meka.ontology import Ontology, Term
-from pmpsl_meka.proteins import Annotation, Protein
 
 ONTOLOGY = Ontology(
     {"c": Term("nucleus", "C"), "p": Term("transport", "P"), "f": Term("binding", "F")},

@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from text_samples import OBO
 
-from pmpsl_meka.errors import InputError
+from pmpsl_meka.core.errors import InputError
+from pmpsl_meka.core.proteins import Protein
 from pmpsl_meka.evaluation.stratify import stratified_assignment
 from pmpsl_meka.features.corpus import build_corpus, protein_text
 from pmpsl_meka.features.text import TREATMENTS, TermCounter, count_treatments
 from pmpsl_meka.features.tfidf import TfIdf
 from pmpsl_meka.formats.obo import read_ontology
-from pmpsl_meka.proteins import Protein
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,9 @@ from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_info
 
-from pmpsl_meka.errors import InputError
+from pmpsl_meka.core.errors import InputError
+from pmpsl_meka.core.ontology import Ontology, Term
+from pmpsl_meka.core.parallel import parallel_map
 from pmpsl_meka.evaluation.stratify import stratified_assignment
 from pmpsl_meka.features.corpus import build_corpus
 from pmpsl_meka.features.text import TermCounter, count_treatments
@@ -22,8 +24,6 @@ from pmpsl_meka.formats.proteins import read_proteins
 from pmpsl_meka.models import one_against_rest
 from pmpsl_meka.models.blas import one_blas_thread
 from pmpsl_meka.models.text import CountsClassifier, TextClassifier
-from pmpsl_meka.ontology import Ontology, Term
-from pmpsl_meka.parallel import parallel_map
 
 ONTOLOGY = Ontology(
     {

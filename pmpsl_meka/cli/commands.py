@@ -10,7 +10,7 @@ import typer
 
 import pmpsl_meka
 
-from ..options import ACCEPTED, Options, flag, metavar
+from ..core.options import ACCEPTED, Options, flag, metavar
 from . import display
 from .progress import TerminalListener
 

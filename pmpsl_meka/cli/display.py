@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ..calls import Calls
+    from ..core.calls import Calls
+    from ..core.results import Study
     from ..evaluation.comparison import Comparison
-    from ..results import Study
     from ..workflows.export import Export
     from ..workflows.setup import Diagnosis
     from ..workflows.train import Training
@@ -46,7 +46,7 @@ def study(result: "Study") -> str:
 
 
 def comparison(result: "Comparison") -> str:
-    from ..metrics import Table
+    from ..core.metrics import Table
 
     parts: list[object] = [
         f"A: {result.a.name}\nB: {result.b.name}",
@@ -84,7 +84,7 @@ def training(result: "Training", written: Sequence[str]) -> str:
 
 
 def calls(result: "Calls", out: str) -> str:
-    from ..metrics import Table
+    from ..core.metrics import Table
 
     counts = Counter(name for call in result.calls for name in call.predicted)
     table = Table(("location", "proteins"), [(name, counts[name]) for name in result.locations])

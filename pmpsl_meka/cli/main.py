@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ..errors import PmpslError
+from ..core.errors import PmpslError
 from .commands import app
 
 FAILED, INTERRUPTED = 2, 130

@@ -5,7 +5,7 @@ import time
 from datetime import timedelta
 from typing import Any, Self
 
-from ..listener import Listener
+from ..core.listener import Listener
 
 _LOG_EVERY_SECONDS = 30
 

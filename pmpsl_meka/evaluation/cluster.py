@@ -6,9 +6,9 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
-from ..errors import ServiceError, SetupError
-from ..parallel import limit_cores
-from ..table import Floats
+from ..core.datasets import Floats
+from ..core.errors import ServiceError, SetupError
+from ..core.parallel import limit_cores
 from .runner import Batch, Executor, Work
 
 

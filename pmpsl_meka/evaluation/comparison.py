@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.metrics import Metrics, Table, title
+from ..core.predictions import Predictions, join_names, numbered, unnamed_locations
+from ..core.results import Run
 from ..formats.meka_output import PRINTED_PRECISION
-from ..metrics import Metrics, Table, title
-from ..predictions import Predictions, join_names, numbered, unnamed_locations
-from ..results import Run
 
 
 @dataclass(frozen=True)

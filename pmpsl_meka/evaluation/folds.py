@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
-from ..table import Indices
+from ..core.datasets import Indices
+from ..core.errors import InputError
 
 
 class Fold(NamedTuple):

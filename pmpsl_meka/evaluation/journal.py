@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
-from ..table import Floats
+from ..core.datasets import Floats
+from ..core.errors import InputError
 
 
 class Journal:

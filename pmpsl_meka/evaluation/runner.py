@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import MekaError, VerificationError
-from ..estimator import Classifier
-from ..listener import Listener
-from ..parallel import as_finished, cores
-from ..table import Bools, Floats
+from ..core.datasets import Bools, Floats
+from ..core.errors import MekaError, VerificationError
+from ..core.estimator import Classifier
+from ..core.listener import Listener
+from ..core.parallel import as_finished, cores
 from .folds import Fold, tested_rows
 from .journal import Journal
 

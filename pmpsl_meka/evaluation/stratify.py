@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..table import Indices, as_labels
+from ..core.datasets import Indices, as_labels
+from ..core.errors import InputError
 
 
 def stratified_assignment(Y: Any, folds: int, seed: int) -> Indices:

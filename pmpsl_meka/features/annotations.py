@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.ontology import Ontology
+from ..core.proteins import Annotation, Protein
 from ..formats.files import PathArg
 from ..formats.identifiers import EVIDENCE_CODES, examples, find_aspect, quote
-from ..ontology import Ontology
-from ..proteins import Annotation, Protein
 
 #: What each distinct annotation of the file has become. Working on these spares a pass for each step.
 _Fates = dict[Annotation, tuple[Annotation, ...]]

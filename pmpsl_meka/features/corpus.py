@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..errors import InputError
-from ..proteins import Protein
-from ..table import Bools
+from ..core.datasets import Bools
+from ..core.errors import InputError
+from ..core.proteins import Protein
 from .words import ABSTRACT_BREAK
 
 MIN_ABSTRACTS = 100

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..errors import InputError
-from ..estimator import Estimator
-from ..state import State, numbers, require, strings
-from ..table import Bools, Floats, as_labels
+from ..core.datasets import Bools, Floats, as_labels
+from ..core.errors import InputError
+from ..core.estimator import Estimator
+from ..core.state import State, numbers, require, strings
 from .terms import TermTable
 
 

@@ -1,6 +1,6 @@
 """The GO encodings by the names that ``--features`` and model files give them."""
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .encoder import GOEncoder
 from .ratio import RatioEncoder
 

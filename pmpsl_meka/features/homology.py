@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError
-from ..parallel import parallel_map
+from ..core.errors import InputError
+from ..core.parallel import parallel_map
 
 MIN_IDENTITY = 0.3
 MIN_COVERAGE = 0.5

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..parallel import parallel_map
-from ..state import State, numbers
-from ..table import Bools, Floats, Indices
+from ..core.datasets import Bools, Floats, Indices
+from ..core.parallel import parallel_map
+from ..core.state import State, numbers
 from .encoder import GOEncoder
 from .set_regression import SetModel, fit_set_model
 from .terms import TermTable

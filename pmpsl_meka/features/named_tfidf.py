@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..table import Column, Features
+from ..core.datasets import Column, Features
 from .tfidf import TfIdf
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..state import State, numbers
-from ..table import Bools, Floats
+from ..core.datasets import Bools, Floats
+from ..core.state import State, numbers
 from .encoder import GOEncoder
 from .terms import TermTable
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..jit import compiled
+from ..core.jit import compiled
 
 #: The residues in the order of their codes, which is that of the scoring matrices.
 ALPHABET = "ARNDCQEGHILKMFPSTWYVBZX*"

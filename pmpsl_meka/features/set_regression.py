@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..jit import compiled
-from ..table import Bools, Floats, Indices
+from ..core.datasets import Bools, Floats, Indices
+from ..core.jit import compiled
 
 # AdaGrad's settings, chosen on gneg and euk. Stopping early is the only regularization.
 _STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 24_000, 4, 16

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from ..errors import InputError
-from ..proteins import COMPONENT, Annotation, Protein
-from ..table import Bools, Indices
+from ..core.datasets import Bools, Indices
+from ..core.errors import InputError
+from ..core.proteins import COMPONENT, Annotation, Protein
 
 
 @dataclass(frozen=True, eq=False)

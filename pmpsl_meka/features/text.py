@@ -13,8 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..ontology import Ontology, Term
+from ..core.errors import InputError
+from ..core.ontology import Ontology, Term
 from .words import Stems
 
 TREATMENTS = ("words", "synonyms", "generalized")

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..errors import InputError
-from ..estimator import Estimator
-from ..table import Floats
+from ..core.datasets import Floats
+from ..core.errors import InputError
+from ..core.estimator import Estimator
 
 WEIGHTINGS = ("paper", "balanced")
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from .. import limits
-from ..errors import InputError
+from ..core import limits
+from ..core.errors import InputError
 from .article import Article
 from .files import PathArg, open_bytes, read_lines
 from .jsonl import read_jsonl

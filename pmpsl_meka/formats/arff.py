@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
-from ..errors import InputError
+from ..core import limits
+from ..core.datasets import Bools, Column, Dataset, Features, Floats
+from ..core.errors import InputError
 from ..java.instances import dense_cells, sparse_cells
 from ..java.jvm import calls_java, java_class
-from ..table import Bools, Column, Dataset, Features, Floats
 from .files import PathArg, read_lines, replacing
 
 # A comment, a row's weight, a quoted value or a plain one.

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .files import PathArg
 from .identifiers import parse_pmids, quote
 

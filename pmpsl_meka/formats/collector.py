@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from .. import limits
-from ..errors import InputError
-from ..proteins import Annotation, Protein, ProteinFile
+from ..core import limits
+from ..core.errors import InputError
+from ..core.proteins import Annotation, Protein, ProteinFile
 from .files import PathArg
 from .identifiers import examples, quote, split_accession
 from .locations import LocationMapper, location_key

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from .. import limits
-from ..errors import InputError
-from ..proteins import ProteinFile
+from ..core import limits
+from ..core.errors import InputError
+from ..core.proteins import ProteinFile
 from .collector import Collector
 from .files import read_lines
 from .identifiers import parse_sequence, quote

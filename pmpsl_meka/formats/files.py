@@ -9,9 +9,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from .. import limits
-from ..checksums import require_regular_file
-from ..errors import InputError
+from ..core import limits
+from ..core.checksums import require_regular_file
+from ..core.errors import InputError
 
 PathArg = str | os.PathLike[str]
 

@@ -3,8 +3,8 @@
 Biopython's reader builds a dict of 17 fields for each line, which makes it several times slower.
 """
 
-from ..errors import InputError
-from ..proteins import Annotation, ProteinFile
+from ..core.errors import InputError
+from ..core.proteins import Annotation, ProteinFile
 from .collector import Collector
 from .files import read_lines
 from .identifiers import has_term, is_negated, parse_aspect, parse_terms

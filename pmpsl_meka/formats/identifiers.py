@@ -9,8 +9,8 @@ from collections.abc import Collection
 from functools import lru_cache
 from itertools import islice
 
-from ..errors import InputError
-from ..proteins import COMPONENT, FUNCTION, PROCESS
+from ..core.errors import InputError
+from ..core.proteins import COMPONENT, FUNCTION, PROCESS
 
 #: https://geneontology.org/docs/guide-go-evidence-codes/, and the retired NR.
 EVIDENCE_CODES = frozenset(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from typing import Any
 
-from ..errors import InputError
+from ..core.errors import InputError
 from .article import Article
 from .files import PathArg, read_lines, replacing
 

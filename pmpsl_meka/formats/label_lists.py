@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import limits
-from ..errors import InputError
-from ..predictions import Predictions, numbered, unnamed_locations
+from ..core import limits
+from ..core.errors import InputError
+from ..core.predictions import Predictions, numbered, unnamed_locations
 from .files import PathArg, read_lines
 
 _LIST = r"\[((?: *\d{1,9} *(?:[,;] *\d{1,9} *)*+)| *)\]"

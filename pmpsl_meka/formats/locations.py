@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from .. import limits
-from ..errors import InputError
+from ..core import limits
+from ..core.errors import InputError
 from .files import PathArg
 from .identifiers import examples, quote, tidy
 from .sheet import open_sheet

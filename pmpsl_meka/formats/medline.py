@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .. import limits
-from ..errors import InputError
+from ..core import limits
+from ..core.errors import InputError
 from .article import Article
 from .files import PathArg, read_lines
 

@@ -11,11 +11,11 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from .. import limits
-from ..errors import InputError
-from ..metrics import LabelMetrics, Metrics
-from ..predictions import Predictions, numbered, unnamed_locations
-from ..table import Floats
+from ..core import limits
+from ..core.datasets import Floats
+from ..core.errors import InputError
+from ..core.metrics import LabelMetrics, Metrics
+from ..core.predictions import Predictions, numbered, unnamed_locations
 from .files import PathArg, read_lines
 from .label_lists import from_index_rows, parse_index_row
 

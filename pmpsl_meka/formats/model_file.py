@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import limits
-from ..checksums import require_regular_file
-from ..errors import InputError
-from ..state import State
+from ..core import limits
+from ..core.checksums import require_regular_file
+from ..core.errors import InputError
+from ..core.state import State
 from .files import PathArg, replacing
 
 FORMAT = "pmpsl-meka model"

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from .. import limits
-from ..errors import InputError
-from ..ontology import Ontology, Term
-from ..parallel import cores
-from ..proteins import COMPONENT, FUNCTION, PROCESS
+from ..core import limits
+from ..core.errors import InputError
+from ..core.ontology import Ontology, Term
+from ..core.parallel import cores
+from ..core.proteins import COMPONENT, FUNCTION, PROCESS
 from .files import PathArg, read_lines
 
 _ASPECTS = {"biological_process": PROCESS, "molecular_function": FUNCTION, "cellular_component": COMPONENT}

@@ -5,10 +5,10 @@ from functools import cache, partial
 
 import numpy as np
 
-from .. import limits
-from ..errors import InputError
-from ..predictions import Predictions, join_names
-from ..table import Bools
+from ..core import limits
+from ..core.datasets import Bools
+from ..core.errors import InputError
+from ..core.predictions import Predictions, join_names
 from .files import PathArg
 from .sheet import Sheet, open_sheet
 from .tsv import unguard, write_tsv

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import dropwhile
 
-from .. import limits
-from ..errors import InputError
-from ..proteins import COMPONENT, FUNCTION, PROCESS, Annotation, ProteinFile
+from ..core import limits
+from ..core.errors import InputError
+from ..core.proteins import COMPONENT, FUNCTION, PROCESS, Annotation, ProteinFile
 from . import identifiers as ids
 from .collector import Collector
 from .files import PathArg

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection
 from itertools import islice
 
-from ..errors import InputError
-from ..proteins import ProteinFile
+from ..core.errors import InputError
+from ..core.proteins import ProteinFile
 from .collector import Collector
 from .fasta import is_fasta, read_fasta
 from .files import PathArg, read_lines

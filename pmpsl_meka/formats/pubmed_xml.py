@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from typing import BinaryIO
 from xml.parsers import expat
 
-from .. import limits
-from ..errors import InputError
+from ..core import limits
+from ..core.errors import InputError
 from .article import Article
 from .files import PathArg, open_bytes
 from .identifiers import quote

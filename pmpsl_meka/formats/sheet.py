@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
-from .. import limits
-from ..errors import InputError
+from ..core import limits
+from ..core.errors import InputError
 from .files import PathArg, read_lines
 from .identifiers import has_term, looks_like_id, squeeze
 from .workbook import is_workbook, read_sheets

@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from .. import limits
-from ..errors import InputError
-from ..proteins import ProteinFile
+from ..core import limits
+from ..core.errors import InputError
+from ..core.proteins import ProteinFile
 from .collector import Collector
 from .files import PathArg, read_lines
 from .identifiers import parse_aspect, parse_evidence_codes, parse_pmids, parse_sequence, parse_terms

@@ -5,8 +5,8 @@ import re
 import zipfile
 from collections.abc import Iterator
 
-from .. import limits
-from ..errors import InputError
+from ..core import limits
+from ..core.errors import InputError
 from .files import PathArg, open_bytes
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..table import Column, Dataset, Floats
+from ..core.datasets import Column, Dataset, Floats
 from .jvm import java_class, require_heap
 
 _ROW_BYTES = 48  # an Instance and its array, without the values

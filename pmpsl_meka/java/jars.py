@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ..checksums import sha256
-from ..errors import SetupError
-from ..folders import cache_folder
+from ..core.checksums import sha256
+from ..core.errors import SetupError
+from ..core.folders import cache_folder
 
 _WEKA_JARS = ("weka.jar", "mtj.jar", "core.jar", "arpack_combined.jar")
 

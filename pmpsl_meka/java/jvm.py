@@ -7,8 +7,8 @@ import traceback
 from collections.abc import Callable
 from typing import Any, ParamSpec, TypeVar
 
-from ..errors import MekaError, SetupError
-from ..parallel import parallel_map
+from ..core.errors import MekaError, SetupError
+from ..core.parallel import parallel_map
 from .jars import classpath
 from .runtime import common_flags, jvm_library
 

@@ -7,8 +7,8 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import SetupError
-from ..folders import cache_folder
+from ..core.errors import SetupError
+from ..core.folders import cache_folder
 from .jars import classpath, meka_jars, weka_jars
 
 

@@ -5,11 +5,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ..errors import InputError
-from ..estimator import Classifier
+from ..core.datasets import Bools, Features, Floats, Indices, as_labels
+from ..core.errors import InputError
+from ..core.estimator import Classifier
+from ..core.parallel import parallel_map, stop_if_cancelled
 from ..features.terms import TermTable
-from ..parallel import parallel_map, stop_if_cancelled
-from ..table import Bools, Features, Floats, Indices, as_labels
 from .blas import one_blas_thread
 
 _BLOCK_CELLS = 2**18

@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..estimator import Classifier
+from ..core.datasets import Bools, Floats
+from ..core.estimator import Classifier
 from ..features.encoder import GOEncoder
-from ..table import Bools, Floats
 
 
 @dataclass(eq=False)

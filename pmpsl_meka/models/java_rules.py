@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..table import Floats, Indices
+from ..core.datasets import Floats, Indices
 
 #: From here up, the digits that Java prints for a number are no longer the shortest that identify it.
 PRINTABLE_LIMIT = 2.0**53

@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..errors import InputError
-from ..estimator import Classifier
+from ..core.datasets import Bools, Dataset, Features, Floats, as_labels
+from ..core.errors import InputError
+from ..core.estimator import Classifier
+from ..core.parallel import stop_if_cancelled
 from ..formats.files import PathArg, replacing
 from ..java.instances import to_instances
 from ..java.jvm import calls_java, explain, java_class
-from ..parallel import stop_if_cancelled
-from ..table import Bools, Dataset, Features, Floats, as_labels
 from .rakel import RAkELBase
 
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..parallel import parallel_map, stop_if_cancelled
-from ..table import Bools, Floats
+from ..core.datasets import Bools, Floats
+from ..core.parallel import parallel_map, stop_if_cancelled
 
 #: The most rows whose Gram matrix, 3.2 GB then, is held. Past it libSVM works out the products as it goes.
 MAX_GRAM_ROWS = 20_000

@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from ..errors import InputError
-from ..estimator import Classifier
-from ..table import Bools, Floats, Indices
+from ..core.datasets import Bools, Floats, Indices
+from ..core.errors import InputError
+from ..core.estimator import Classifier
 from .java_rules import label_subsets
 
 Base = Literal["forest", "j48", "smo"]

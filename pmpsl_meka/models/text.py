@@ -7,13 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..errors import InputError
-from ..estimator import Classifier
+from ..core.datasets import Bools, Floats, as_labels
+from ..core.errors import InputError
+from ..core.estimator import Classifier
+from ..core.ontology import Ontology
 from ..features.text import ANCESTOR_PREFIX, TermCounter, as_texts
 from ..features.tfidf import TfIdf
 from ..features.words import Stems, words
-from ..ontology import Ontology
-from ..table import Bools, Floats, as_labels
 from .blas import one_blas_thread
 from .one_against_rest import calibrate, fit_ridge, fit_svm
 from .text_state import TextState

@@ -2,11 +2,11 @@
 
 from typing import Any, NamedTuple
 
+from ..core.datasets import Floats
+from ..core.ontology import Ontology, Term
+from ..core.state import State, numbers, require, strings
 from ..features.text import TermCounter, check_treatment
 from ..features.tfidf import WEIGHTINGS
-from ..ontology import Ontology, Term
-from ..state import State, numbers, require, strings
-from ..table import Floats
 from .one_against_rest import Linear, Sigmoid
 
 

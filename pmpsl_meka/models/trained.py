@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from .. import __version__
-from ..errors import InputError
+from ..core.datasets import Floats
+from ..core.errors import InputError
+from ..core.state import State, nest, numbers, part_of, require, strings
 from ..formats.files import PathArg
 from ..formats.model_file import read_model, write_model
-from ..state import State, nest, numbers, part_of, require, strings
-from ..table import Floats
 
 if TYPE_CHECKING:
     from ..features.encoder import GOEncoder

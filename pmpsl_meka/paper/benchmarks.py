@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
-from ..checksums import sha256
-from ..errors import InputError, ServiceError
-from ..folders import cache_folder
+from ..core.checksums import sha256
+from ..core.datasets import Dataset
+from ..core.errors import InputError, ServiceError
+from ..core.folders import cache_folder
+from ..core.metrics import METRICS, Metrics
+from ..core.predictions import Predictions
 from ..formats.arff import read_arff
 from ..formats.label_lists import read_authors_csv
-from ..metrics import METRICS, Metrics
-from ..predictions import Predictions
-from ..table import Dataset
 
 LEAK_SENTENCE = (
     "The published figures are inflated: the features were encoded once from all labels, each held-out "

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..metrics import Table
+from ..core.metrics import Table
 from .plots import Image
 
 

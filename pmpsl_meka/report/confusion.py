@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..metrics import Table, percent
-from ..predictions import Predictions
+from ..core.metrics import Table, percent
+from ..core.predictions import Predictions
 from .blocks import Cell, Grid, Section
 
 NONE = "(none)"

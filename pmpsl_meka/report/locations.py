@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..metrics import LABEL_METRICS, LabelMetrics, Metrics, Table, percent, title
-from ..results import Run
+from ..core.metrics import LABEL_METRICS, LabelMetrics, Metrics, Table, percent, title
+from ..core.results import Run
 from . import plots
 from .blocks import Cell, Grid, Plot, Section
 

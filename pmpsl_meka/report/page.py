@@ -4,10 +4,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..core.results import Study
 from ..evaluation.run_folder import REPORT
 from ..formats.files import replacing, write_text
 from ..formats.tsv import write_tsv
-from ..results import Study
 from . import summary
 from .blocks import Section
 from .sections import featured, sections

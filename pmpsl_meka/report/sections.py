@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from urllib.parse import quote
 
+from ..core.metrics import Table, percent, title
+from ..core.results import Run, Study
 from ..evaluation.run_folder import REPORT, folder_name
-from ..metrics import Table, percent, title
-from ..results import Run, Study
 from . import plots
 from .blocks import Cell, Grid, Plot, Section
 from .confusion import confusion_section

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..results import Run, Study
+from ..core.results import Run, Study
 
 _LISTED_VALUES = 24
 _METRIC_MEANINGS = {

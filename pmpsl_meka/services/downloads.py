@@ -7,7 +7,7 @@ from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
-from ..folders import cache_folder
+from ..core.folders import cache_folder
 from ..formats.files import PathArg, replacing
 
 #: Told how much is done and the total, which is 0 while it is unknown.

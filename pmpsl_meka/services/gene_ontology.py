@@ -4,8 +4,8 @@ import re
 import tempfile
 from pathlib import Path
 
-from .. import limits
-from ..errors import InputError, ServiceError
+from ..core import limits
+from ..core.errors import InputError, ServiceError
 from ..formats.files import PathArg, open_bytes
 from ..formats.obo import read_ontology
 from . import http

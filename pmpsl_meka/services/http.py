@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from .. import __version__
-from ..errors import ServiceError
+from ..core.errors import ServiceError
 
 if TYPE_CHECKING:
     import requests

@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 
-from ..errors import InputError, ServiceError
-from ..folders import cache_folder
+from ..core.errors import InputError, ServiceError
+from ..core.folders import cache_folder
 from ..formats.article import Article
 from ..formats.files import PathArg
 from ..formats.identifiers import examples, parse_pmids

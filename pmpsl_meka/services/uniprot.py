@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode, urljoin, urlsplit
 
-from .. import limits
-from ..errors import InputError, ServiceError
+from ..core import limits
+from ..core.errors import InputError, ServiceError
 from ..formats.files import PathArg, open_bytes
 from ..formats.identifiers import examples, is_uniprot, quote, split_accession
 from . import http

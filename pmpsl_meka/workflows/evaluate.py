@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from ..core.options import Options
+from ..core.parallel import limit_cores
+from ..core.results import Study
 from ..formats.files import PathArg
-from ..options import Options
-from ..parallel import limit_cores
-from ..results import Study
 from .learners import learners, time_notes, vote_for
 from .problem import Problem, holds_features, table_problem
 from .study import run_study

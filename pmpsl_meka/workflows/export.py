@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.options import TERMS, TEXT, Options
+from ..core.parallel import as_finished, limit_cores
 from ..evaluation.run_folder import claim
 from ..formats.files import PathArg, write_text
 from ..formats.tsv import write_tsv
 from ..java.runtime import versions
-from ..options import TERMS, TEXT, Options
-from ..parallel import as_finished, limit_cores
 from .evaluate import load_problem
 from .handover import MekaJob, export_jobs, write_files
 from .learners import coverage_notes, one_learner, vote_for

@@ -5,10 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.listener import Listener
 from ..formats.files import PathArg
 from ..formats.proteins import read_identifiers, read_proteins
-from ..listener import Listener
 from .outputs import protect_inputs
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..evaluation.folds import Fold
 from ..formats.arff import write_arff
 from ..java.runtime import as_shell_line, java_command

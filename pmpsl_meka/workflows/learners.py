@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import get_args
 
-from ..errors import InputError
+from ..core.datasets import Features
+from ..core.errors import InputError
+from ..core.options import RAKEL, Options
+from ..core.parallel import cores
 from ..models.meka import MekaClassifier, MekaRAkEL
 from ..models.rakel import Base, RAkELBase
-from ..options import RAKEL, Options
-from ..parallel import cores
-from ..table import Features
 from .problem import Problem, parse_numbers
 
 Learner = RAkELBase | MekaClassifier

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..errors import InputError
+from ..core.errors import InputError
 from ..formats.files import PathArg
 
 

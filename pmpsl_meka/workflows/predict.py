@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..calls import Call, Calls
-from ..errors import InputError
+from ..core.calls import Call, Calls
+from ..core.datasets import Bools, Floats
+from ..core.errors import InputError
+from ..core.ontology import Ontology, Term
+from ..core.options import TERMS, Options
+from ..core.parallel import limit_cores
+from ..core.predictions import numbered
+from ..core.proteins import COMPONENT, Annotation, Protein
 from ..formats.files import PathArg
 from ..formats.tsv import write_tsv
 from ..models.trained import TrainedModel, Voter
-from ..ontology import Ontology, Term
-from ..options import TERMS, Options
-from ..parallel import limit_cores
-from ..predictions import numbered
-from ..proteins import COMPONENT, Annotation, Protein
-from ..table import Bools, Floats
 from .outputs import protect_inputs
 from .sources import Sources
 

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..checksums import sha256
-from ..errors import InputError
+from ..core.checksums import sha256
+from ..core.datasets import Bools, Column, Dataset, Features, Floats
+from ..core.errors import InputError
+from ..core.options import PROTEINS, Options
+from ..core.predictions import numbered
 from ..evaluation.folds import Fold, contiguous_folds, train_test_fold
 from ..formats.arff import is_arff, read_arff, require_same_header
 from ..formats.files import PathArg
-from ..options import PROTEINS, Options
 from ..paper.benchmarks import BENCHMARKS, LEAK_SENTENCE, Benchmark, benchmark, recognize
-from ..predictions import numbered
-from ..table import Bools, Column, Dataset, Features, Floats
 
 if TYPE_CHECKING:
     from ..features.homology import Donor

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.options import Options
+from ..core.proteins import Protein
 from ..evaluation.folds import train_test_fold
 from ..features.encodings import DEFAULT_FEATURES, make_encoder
 from ..features.terms import TermTable
 from ..formats.files import PathArg
-from ..options import Options
-from ..proteins import Protein
 from .problem import JACKKNIFE, Problem, data_name, folds_for, input_checksums, parse_cv, score_columns
 from .sources import Sources, label_matrix
 

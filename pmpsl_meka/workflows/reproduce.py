@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.metrics import Metrics
+from ..core.options import Options
+from ..core.predictions import Predictions
+from ..core.results import Run, Study
 from ..evaluation.folds import tested_rows
 from ..evaluation.run_folder import RunFolder
 from ..evaluation.runner import Runner
-from ..metrics import Metrics
-from ..options import Options
 from ..paper.benchmarks import BENCHMARKS, Benchmark, benchmark
-from ..predictions import Predictions
-from ..results import Run, Study
 from .learners import learners, time_notes
 from .problem import JACKKNIFE, parse_numbers, table_problem
 from .study import run_study

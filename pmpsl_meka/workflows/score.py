@@ -4,18 +4,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..checksums import sha256
-from ..errors import InputError
+from ..core.checksums import sha256
+from ..core.errors import InputError
+from ..core.metrics import Metrics
+from ..core.options import Options
+from ..core.results import Run, Study
 from ..evaluation.comparison import Comparison, compare_runs
 from ..evaluation.run_folder import PREDICTIONS, RECORD, read_record
 from ..formats.files import PathArg
 from ..formats.label_lists import read_authors_csv
 from ..formats.meka_output import is_meka_output, read_meka_output
 from ..formats.predictions_table import is_predictions_table, read_predictions
-from ..metrics import Metrics
-from ..options import Options
 from ..paper.benchmarks import LEAK_SENTENCE, recognize
-from ..results import Run, Study
 
 
 def score(*sources: PathArg, **options: Any) -> Study:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
-from ..errors import MekaError, PmpslError, SetupError
-from ..folders import cache_folder
+from ..core.errors import MekaError, PmpslError, SetupError
+from ..core.folders import cache_folder
 from ..formats.files import PathArg
 from ..java.jars import classpath, jar_folder, meka_jars
 from ..java.runtime import java_command, java_program, versions

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import limits
-from ..errors import InputError
+from ..core import limits
+from ..core.datasets import Bools
+from ..core.errors import InputError
+from ..core.ontology import Ontology
+from ..core.options import HOMOLOGY, Options
+from ..core.proteins import Protein, ProteinFile
 from ..features.annotations import select_annotations
 from ..formats.files import PathArg
 from ..formats.identifiers import examples
 from ..formats.locations import location_key
 from ..formats.proteins import read_proteins
-from ..ontology import Ontology
-from ..options import HOMOLOGY, Options
-from ..proteins import Protein, ProteinFile
-from ..table import Bools
 
 if TYPE_CHECKING:
     from ..features.homology import Donor

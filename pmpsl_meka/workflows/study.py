@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from .. import __version__
-from ..estimator import Classifier
+from ..core.datasets import Floats
+from ..core.estimator import Classifier
+from ..core.options import Options
+from ..core.parallel import limit_cores
+from ..core.predictions import Predictions
+from ..core.results import Run, Study
 from ..evaluation import run_folder
 from ..evaluation.folds import Fold, tested_rows
 from ..evaluation.run_folder import RunFolder, claim, default_folder, folder_name, require_free, write_json
 from ..evaluation.runner import Runner
 from ..formats.predictions_table import write_predictions
-from ..options import Options
-from ..parallel import limit_cores
-from ..predictions import Predictions
-from ..results import Run, Study
-from ..table import Floats
 from .problem import Problem
 
 

@@ -7,7 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..core.errors import InputError
+from ..core.metrics import Metrics, Retrieval
+from ..core.options import Options
+from ..core.proteins import Protein
+from ..core.results import Run, Study
 from ..evaluation.folds import Fold
 from ..evaluation.run_folder import RunFolder
 from ..evaluation.runner import Runner, Work
@@ -16,11 +20,7 @@ from ..features.corpus import Corpus, build_corpus
 from ..features.text import TREATMENTS, Counts, count_treatments
 from ..formats.abstracts import read_abstracts
 from ..formats.files import PathArg
-from ..metrics import Metrics, Retrieval
 from ..models.text import CountsClassifier
-from ..options import Options
-from ..proteins import Protein
-from ..results import Run, Study
 from .problem import Problem, data_name, input_checksums, parse_cv
 from .sources import Sources
 from .study import Plan, as_predictions, run_study

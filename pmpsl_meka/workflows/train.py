@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..core.datasets import Dataset, Features
+from ..core.errors import InputError
+from ..core.ontology import Ontology
+from ..core.options import ENGINE, LEARNER, TERMS, TEXT, Options
+from ..core.parallel import limit_cores, parallel_map
 from ..evaluation.runner import require_same_votes
 from ..features.encodings import make_encoder
 from ..formats.files import PathArg
 from ..models.rakel import RAkELBase
 from ..models.trained import TrainedModel, Voter
-from ..ontology import Ontology
-from ..options import ENGINE, LEARNER, TERMS, TEXT, Options
-from ..parallel import limit_cores, parallel_map
-from ..table import Dataset, Features
 from .learners import Learner, check_features, coverage_notes, judge, one_learner, vote_for
 from .outputs import protect_inputs
 from .problem import data_name, holds_features, input_checksums, load_dataset, score_columns

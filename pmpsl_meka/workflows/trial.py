@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from ..estimator import Classifier
+from ..core.datasets import Features, Floats
+from ..core.estimator import Classifier
+from ..core.metrics import Metrics
+from ..core.options import Options
+from ..core.results import Run
 from ..evaluation.folds import Fold
 from ..evaluation.run_folder import RunFolder
 from ..evaluation.runner import Runner, Work
 from ..formats.files import PathArg
 from ..formats.tsv import write_tsv
 from ..java.runtime import versions
-from ..metrics import Metrics
 from ..models.meka import BridgedClassifier
 from ..models.rakel import RAkELBase
-from ..options import Options
-from ..results import Run
-from ..table import Features, Floats
 from .handover import fits_one_file, fold_job, whole_job, write_files
 from .learners import Learner, check_features, coverage_notes, judge
 from .problem import JACKKNIFE, Problem

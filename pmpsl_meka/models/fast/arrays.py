@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...parallel import stop_if_cancelled
-from ...table import Floats
+from ...core.datasets import Floats
+from ...core.parallel import stop_if_cancelled
 from ..java_rules import features_per_node, whole_logs
 
 #: NumPy's type hints take an array indexed by another array's element for a slice.

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ... import limits
-from ...errors import InputError
-from ...table import Features, Floats
+from ...core import limits
+from ...core.datasets import Features, Floats
+from ...core.errors import InputError
 from ..java_rules import PRINTABLE_LIMIT
 
 

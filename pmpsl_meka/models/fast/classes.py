@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...errors import InputError
-from ...table import Bools, Indices
+from ...core.datasets import Bools, Indices
+from ...core.errors import InputError
 from ..java_rules import UnrepeatableOrder, class_text, hash_map_order, polynomial_hash
 from .checks import refusal
 

@@ -13,7 +13,7 @@ import numba
 from numba.cpython.unsafe import numbers
 from numba.extending import register_jitable
 
-from ...jit import compiled
+from ...core.jit import compiled
 from .. import java_rules
 
 Kernel = Callable[..., Any]

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...parallel import parallel_map, stop_if_cancelled
-from ...table import Floats
+from ...core.datasets import Floats
+from ...core.errors import InputError
+from ...core.parallel import parallel_map, stop_if_cancelled
 from .checks import query_values
 
 #: A thread predicts this many rows at once, or fewer if rows times classes would exceed the sums.

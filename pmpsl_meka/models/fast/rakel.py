@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ...errors import InputError
-from ...table import Floats, as_labels
+from ...core.datasets import Floats, as_labels
+from ...core.errors import InputError
 from ..rakel import RAkELBase
 from .checks import refusal, training_values
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...parallel import cores, parallel_map, stop_if_cancelled
-from ...table import Bools, Floats, Indices
+from ...core.datasets import Bools, Floats, Indices
+from ...core.parallel import cores, parallel_map, stop_if_cancelled
 from ..java_rules import (
     joined_hash,
     next_below,

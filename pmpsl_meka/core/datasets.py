@@ -1,7 +1,7 @@
 """Feature tables, with and without labels."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,14 @@ from .errors import InputError
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+
+
+class Rows(Protocol):
+    """A table of any kind, from which an array of positions or a slice selects rows."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: Indices | slice, /) -> Self: ...
 
 
 class Column(NamedTuple):

@@ -10,8 +10,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from .datasets import Bools, Floats
 from .errors import InputError
-from .table import Bools, Floats
 
 
 @dataclass(eq=False)

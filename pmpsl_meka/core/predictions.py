@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from .table import Bools, Floats
+from .datasets import Bools, Floats
 
 
 @dataclass(frozen=True, eq=False)

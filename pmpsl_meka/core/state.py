@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from .datasets import Floats
 from .errors import InputError
-from .table import Floats
 
 #: Arrays of numbers, and values that JSON can hold, by name.
 State = Mapping[str, Any]

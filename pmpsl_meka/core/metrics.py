@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .datasets import Bools, Floats, as_labels
 from .errors import InputError
 from .predictions import Predictions, numbered, unnamed_locations
-from .table import Bools, Floats, as_labels
 
 METRICS = ("aiming", "coverage", "accuracy", "absolute_true", "absolute_false")
 LABEL_METRICS = ("sn", "sp", "acc", "mcc")

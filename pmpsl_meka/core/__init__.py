@@ -1,0 +1,1 @@
+"""The plain types, errors, limits and options that every other package builds on."""
