@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from timing import DATA, print_header, print_row, time_call
 
@@ -59,7 +60,7 @@ def time_folds(model, X, Y, count):
     """The time of ten folds, from running ``count`` of them."""
 
     def run(test):
-        return model.clone().fit(np.delete(X, test, 0), np.delete(Y, test, 0)).decision_function(X[test])
+        return clone(model).fit(np.delete(X, test, 0), np.delete(Y, test, 0)).decision_function(X[test])
 
     return time_call(partial(parallel_map, run, np.array_split(np.arange(len(X)), 10)[:count])) * 10 / count
 
@@ -72,8 +73,8 @@ def compare(names):
         X, Y, k = load(name)
         fast, *others = models = [kind(k=k, m=10) for kind in (FastRAkEL, MekaRAkEL, ScikitRAkEL)]
         for model in models:
-            model.clone().set_params(trees=5).fit(X, Y).predict(X[:10])
-        fits = [time_call(partial(model.clone().fit, X, Y), 3 if model is fast else 1) for model in models]
+            clone(model).set_params(trees=5).fit(X, Y).predict(X[:10])
+        fits = [time_call(partial(clone(model).fit, X, Y), 3 if model is fast else 1) for model in models]
         folds = [time_folds(fast, X, Y, 10), *(time_folds(model, X, Y, min(cores(), 10)) for model in others)]
         for task, (ours, meka, scikit) in (("fit", fits), ("10-fold", folds)):
             print_row(name, task, ours, meka, scikit, meka / ours, scikit / ours)
@@ -83,7 +84,7 @@ def growth():
     """Copies of euk's rows, each moved by its own noise so that the trees grow with the table."""
     X, Y, k = load("euk")
     rng, model = np.random.default_rng(0), FastRAkEL(k=k, m=10)
-    model.clone().set_params(trees=1).fit(X, Y)
+    clone(model).set_params(trees=1).fit(X, Y)
     print_header("Features", "Rows", "Fit (s)", "Peak (MB)", "Time growth", "Memory growth", "n log n")
     for kind, decimals in (("two decimals", 2), ("continuous", 15)):
         figures = []

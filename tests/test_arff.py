@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from pmpsl_meka import Dataset, Features, InputError, limits, read_arff, write_arff
+from pmpsl_meka import Dataset, Features, InputError, read_arff, write_arff
+from pmpsl_meka.core import limits
 from pmpsl_meka.core.datasets import Column
 from pmpsl_meka.java.instances import dense_cells
 from pmpsl_meka.java.jvm import calls_java, java_class

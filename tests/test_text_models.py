@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.base import clone
 from sklearn.metrics import f1_score
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
@@ -78,7 +79,7 @@ def test_predictions_and_texts_with_nothing_to_go_on(model):
     assert model.predict(QUERIES).tolist() == [[1, 0], [0, 1], [0, 1], [0, 0], [0, 0]]
     assert model.has_known_words(QUERIES).tolist() == [True, True, True, False, False]
     assert model.confidence(QUERIES)[1, 1] > 0.9
-    assert (model.clone().assign(model.decision_function(QUERIES)) == model.predict(QUERIES)).all()
+    assert (clone(model).assign(model.decision_function(QUERIES)) == model.predict(QUERIES)).all()
 
 
 def test_a_result_ignores_the_other_queries(model):
@@ -153,7 +154,7 @@ def cross_validate(model, X, Y):
     fold, scores = stratified_assignment(Y, 10, 0), np.empty(Y.shape)
 
     def run(test):
-        scores[test] = model.clone().fit(X[~test], Y[~test]).decision_function(X[test])
+        scores[test] = clone(model).fit(X[~test], Y[~test]).decision_function(X[test])
 
     parallel_map(run, [fold == number for number in range(10)])
     return f1_score(Y, model.assign(scores), average="micro"), scores

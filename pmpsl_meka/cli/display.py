@@ -46,7 +46,7 @@ def study(result: "Study") -> str:
 
 
 def comparison(result: "Comparison") -> str:
-    from ..core.metrics import Table
+    from ..core.table import Table
 
     parts: list[object] = [
         f"A: {result.a.name}\nB: {result.b.name}",
@@ -84,7 +84,7 @@ def training(result: "Training", written: Sequence[str]) -> str:
 
 
 def calls(result: "Calls", out: str) -> str:
-    from ..core.metrics import Table
+    from ..core.table import Table
 
     counts = Counter(name for call in result.calls for name in call.predicted)
     table = Table(("location", "proteins"), [(name, counts[name]) for name in result.locations])

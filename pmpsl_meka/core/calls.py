@@ -1,7 +1,14 @@
 """What ``predict`` says of proteins whose locations are not known."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+
+from .table import Table, Tabular
+
+_AFTER_LOCATIONS = (
+    *("reasons", "case", "in_training", "donor", "identity", "note"),
+    *("evidence", "call_confidence", "coverage", "name", "known"),
+)
 
 
 @dataclass
@@ -9,9 +16,12 @@ class Call:
     """One protein's prediction. With nothing to go on, ``confidence`` is empty and ``note`` says why.
 
     :ivar confidence: for every location, from 0 to 1
-    :ivar reasons: for each predicted location, the GO terms or words that speak most for it
-    :ivar case: whether the protein has a cellular-component term that the model knows
-    :ivar donor: the protein whose GO terms it borrowed, and ``identity`` their sequence identity
+    :ivar reasons: for each predicted location, what speaks most for it
+    :ivar case: whether the protein has a cellular-component term
+    :ivar donor: the protein whose GO terms it borrowed, with their ``identity`` and the aligned ``coverage``
+    :ivar evidence: the kinds of evidence that it was judged by
+    :ivar call_confidence: the chance that exactly the predicted locations are right, if the model can tell
+    :ivar name: the name, and ``known`` the locations, that the query gave it
     """
 
     id: str
@@ -23,33 +33,35 @@ class Call:
     donor: str | None = None
     identity: float | None = None
     note: str = ""
+    evidence: str = ""
+    call_confidence: float | None = None
+    coverage: float | None = None
+    name: str = ""
+    known: tuple[str, ...] = ()
 
 
-@dataclass(eq=False)
-class Calls:
-    """Every query's :class:`Call`, in the order of the query file."""
+@dataclass(eq=False, repr=False)
+class Calls(Tabular):
+    """Every query's :class:`Call`, in the order of the query file.
+
+    :ivar enrichment: with a background, each location's test for being over-represented among these
+    """
 
     locations: tuple[str, ...]
     calls: list[Call]
-    notes: list[str]
+    notes: list[str] = field(default_factory=list)
+    enrichment: Table | None = None
 
     def header(self) -> tuple[str, ...]:
-        return (
-            "id",
-            "predicted",
-            *self.locations,
-            "reasons",
-            "case",
-            "in_training",
-            "donor",
-            "identity",
-            "note",
-        )
+        return ("id", "predicted", *self.locations, *_AFTER_LOCATIONS)
 
-    def rows(self) -> list[tuple[Any, ...]]:
+    def rows(self) -> list[tuple[object, ...]]:
         """The table that ``predict`` writes."""
-        return [
-            (
+        return list(self.each_row())
+
+    def each_row(self) -> Iterator[tuple[object, ...]]:
+        for call in self.calls:
+            yield (
                 call.id,
                 ";".join(call.predicted),
                 *map(call.confidence.get, self.locations),
@@ -59,13 +71,26 @@ class Calls:
                 call.donor,
                 call.identity,
                 call.note,
+                call.evidence,
+                call.call_confidence,
+                call.coverage,
+                call.name,
+                ";".join(call.known),
             )
-            for call in self.calls
-        ]
 
-    def to_dict(self) -> dict[str, Any]:
-        return {
+    def table(self) -> Table:
+        return Table(self.header(), self.rows())
+
+    def to_dict(self) -> dict[str, object]:
+        found: dict[str, object] = {
             "locations": list(self.locations),
-            "predictions": [vars(c) for c in self.calls],
-            "notes": self.notes,
+            "predictions": list(map(vars, self.calls)),
         }
+        if self.enrichment is not None:
+            header, rows = self.enrichment
+            found["enrichment"] = [dict(zip(header, row, strict=True)) for row in rows]
+        return found | {"notes": self.notes}
+
+    def __repr__(self) -> str:
+        placed = sum(bool(call.predicted) for call in self.calls)
+        return f"<Calls for {len(self.calls):,} proteins, {placed:,} with a location>"

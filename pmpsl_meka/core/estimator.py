@@ -1,53 +1,36 @@
-"""scikit-learn's estimator protocol for dataclasses.
-
-Inheriting from ``sklearn.base`` would add its import, most of a second, to every command.
-"""
+"""What our estimators add to scikit-learn's base classes. Each is a dataclass of its parameters."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import exceptions
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import validate_data
 
-from .datasets import Bools, Floats
+from .datasets import Bools, Features, Floats, as_labels
 from .errors import InputError
 
 
-@dataclass(eq=False)
-class Estimator:
-    """An estimator's fields are its parameters; what ``fit`` learns ends in an underscore."""
+class NotFittedError(InputError, exceptions.NotFittedError):
+    """An estimator was used before ``fit``."""
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def set_params(self, **params: Any) -> Self:
-        if unknown := params.keys() - self.get_params().keys():
-            raise InputError(f"{type(self).__name__} has no parameter {min(unknown)}")
-        vars(self).update(params)
-        return self
-
-    def clone(self) -> Self:
-        """An unfitted estimator with the same parameters."""
-        nested = {
-            name: part.clone() for name, part in self.get_params().items() if isinstance(part, Estimator)
-        }
-        return replace(self, **nested)
-
+class Estimator(BaseEstimator):
     def require_fitted(self) -> None:
         if not any(name.endswith("_") for name in vars(self)):
-            raise InputError(f"this {type(self).__name__} is not fitted yet: call fit first")
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
 
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags, Tags, TargetTags, TransformerTags
-
-        target = TargetTags(required=True, multi_output=True, single_output=False)
-        if isinstance(self, Classifier):
-            return Tags("classifier", target, classifier_tags=ClassifierTags(multi_label=True))
-        return Tags(None, target, transformer_tags=TransformerTags())
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = tags.target_tags.multi_output = True
+        tags.target_tags.single_output = False
+        return tags
 
 
-class Classifier(Estimator, ABC):
+class Classifier(ClassifierMixin, Estimator, ABC):
     """A multi-label classifier. Labels and scores have the shape (rows, locations).
 
     A classifier that can run jackknife folds faster than by refitting also has
@@ -56,25 +39,77 @@ class Classifier(Estimator, ABC):
     """
 
     @abstractmethod
-    def fit(self, X: Any, Y: Any) -> Self:
+    def fit(self, X: object, y: object) -> Self:
         """Learn from ``X`` and its 0/1 labels, forgetting any earlier fit."""
 
     @abstractmethod
-    def decision_function(self, X: Any) -> Floats:
+    def decision_function(self, X: object) -> Floats:
         """A score for each row and location. No row's scores depend on the other rows."""
 
     @abstractmethod
     def assign(self, scores: Floats) -> Bools:
         """The locations that these scores call for. It needs no fit."""
 
-    def predict(self, X: Any) -> NDArray[np.int_]:
+    def shares(self, scores: Floats) -> Floats:
+        """The scores on a scale from 0 to 1. It needs no fit."""
+        return np.clip(scores, 0, 1)
+
+    def predict(self, X: object) -> NDArray[np.int_]:
         """1 for each predicted location and 0 for the others."""
         return self.assign(self.decision_function(X)).astype(int)
 
-    def score(self, X: Any, Y: Any) -> float:
+    def predict_proba(self, X: object) -> Floats:
+        """For each row and location, a confidence from 0 to 1. A row's need not add up to 1."""
+        return self.shares(self.decision_function(X))
+
+    def score(self, X: object, y: object, sample_weight: Floats | None = None) -> float:
         """Absolute true: the share of rows whose locations are all right."""
-        return float((self.predict(X) == np.asarray(Y)).all(axis=1).mean())
+        predicted = self.predict(X)
+        true = as_labels(y, len(predicted))
+        if true.shape != predicted.shape:
+            raise InputError(f"the model has {predicted.shape[1]} labels, not {true.shape[1]}")
+        return float(np.average((predicted == true).all(axis=1), weights=sample_weight))
 
     def remember_label_count(self, count: int) -> None:
         """Set ``classes_``, from which scikit-learn's scorers learn the number of labels."""
         self.classes_ = np.arange(count)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label, tags.classifier_tags.multi_class = True, False
+        return tags
+
+
+class FeatureClassifier(Classifier, ABC):
+    """A classifier of an array, a data frame, a sparse matrix or :class:`Features`."""
+
+    def fit(self, X: object, y: object) -> Self:
+        features = self._checked(X, reset=True)
+        labels = as_labels(y, len(features))
+        self._fit(features, labels)
+        self.remember_label_count(labels.shape[1])
+        return self
+
+    def decision_function(self, X: object) -> Floats:
+        self.require_fitted()
+        return self._scores(self._checked(X, reset=False))
+
+    def require_fitted(self) -> None:
+        if not hasattr(self, "classes_"):  # a fit that failed has set the columns' names already
+            raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
+
+    def _checked(self, X: object, reset: bool) -> Features:
+        """Refuse other columns than those of the fit, or a data frame that has them in another order."""
+        features = Features.of(X)
+        try:
+            named = X if hasattr(X, "columns") and X is not features else features.values
+            validate_data(self, named, reset=reset, skip_check_array=True)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        return features
+
+    @abstractmethod
+    def _fit(self, features: Features, labels: Bools) -> None: ...
+
+    @abstractmethod
+    def _scores(self, features: Features) -> Floats: ...

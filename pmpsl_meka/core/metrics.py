@@ -2,45 +2,17 @@
 
 import math
 from dataclasses import asdict, dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from .datasets import Bools, Floats, as_labels
 from .errors import InputError
 from .predictions import Predictions, numbered, unnamed_locations
+from .table import Table, Tabular, percent, title
 
 METRICS = ("aiming", "coverage", "accuracy", "absolute_true", "absolute_false")
 LABEL_METRICS = ("sn", "sp", "acc", "mcc")
-
-
-def percent(value: float | None) -> str:
-    return "-" if value is None else f"{100 * value:.2f}"
-
-
-def title(key: str) -> str:
-    """A metric's key as a column heading."""
-    return key.upper() if key in (*LABEL_METRICS, "f") else key.replace("_", " ")
-
-
-class Table(NamedTuple):
-    """A table of figures that prints in percent. For pandas: ``DataFrame(t.rows, columns=t.header)``."""
-
-    header: tuple[str, ...]
-    rows: list[tuple[Any, ...]]
-
-    def cells(self) -> list[list[str]]:
-        """The rows as text, fractions in percent."""
-        return [
-            [percent(c) if c is None or isinstance(c, float) else str(c) for c in row] for row in self.rows
-        ]
-
-    def __str__(self) -> str:
-        lines = [[title(key) for key in self.header], *self.cells()]
-        first, *widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        return "\n".join(
-            "  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in lines
-        )
 
 
 @dataclass(frozen=True)
@@ -88,7 +60,7 @@ class LabelMetrics:
 
 
 @dataclass(frozen=True, repr=False)
-class Metrics:
+class Metrics(Tabular):
     """The five metrics, averaged over ``rows`` proteins, and ``labels``, each location's own.
 
     >>> metrics = Metrics.from_labels([[1, 0], [1, 1]], [[1, 0], [0, 1]])

@@ -23,6 +23,10 @@ class Protein:
     annotations: tuple[Annotation, ...] = ()
     pmids: tuple[str, ...] = ()
     sequence: str = ""
+    #: A name for readers, such as a gene symbol or a FASTA header's description.
+    name: str = ""
+    #: The abstracts that it cites, with a blank line between them.
+    text: str = ""
 
 
 @dataclass

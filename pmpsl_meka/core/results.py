@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from .metrics import METRICS, Metrics, Table, percent
+from .metrics import METRICS, Metrics
 from .predictions import Predictions
+from .table import Table, percent
 
 
 @dataclass(eq=False)

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.errors import InputError
-from ..core.metrics import Metrics, Table, title
+from ..core.metrics import Metrics
 from ..core.predictions import Predictions, join_names, numbered, unnamed_locations
 from ..core.results import Run
+from ..core.table import Table, title
 from ..formats.meka_output import PRINTED_PRECISION
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from ..core.datasets import Bools, Floats
 from ..core.errors import MekaError, VerificationError
@@ -37,7 +38,7 @@ class Work:
 
     def _refit(self, fold: Fold) -> Floats:
         train = fold.train
-        return self.model.clone().fit(self.X[train], self.Y[train]).decision_function(self.X[fold.test])
+        return clone(self.model).fit(self.X[train], self.Y[train]).decision_function(self.X[fold.test])
 
 
 #: Runs the batches somewhere, yielding each one's position and result as it finishes.

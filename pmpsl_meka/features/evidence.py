@@ -47,14 +47,14 @@ class Evidence(TransformerMixin, Estimator, ABC, auto_wrap_output_keys=None):
 
     @abstractmethod
     def prepare(self, X: object, context: Context | None = None) -> Rows:
-        """The work that needs no labels and no fit, done once for all folds. It returns its own result as is."""
+        """The work that needs no labels and no fit, done once for all folds. Its result passes unchanged."""
 
     @abstractmethod
-    def fit_transform(self, X: object, Y: object) -> Floats | Features:
+    def fit_transform(self, X: object, y: object) -> Floats | Features:
         """Fit on 0/1 labels of the shape (proteins, locations), and give the training proteins' features."""
 
-    def fit(self, X: object, Y: object) -> Self:
-        self.fit_transform(X, Y)
+    def fit(self, X: object, y: object) -> Self:
+        self.fit_transform(X, y)
         return self
 
     @abstractmethod
@@ -70,7 +70,7 @@ class Evidence(TransformerMixin, Estimator, ABC, auto_wrap_output_keys=None):
         return None
 
     def supported(self, X: object) -> Bools | None:
-        """Where :meth:`explain` would have a reason, of the shape (rows, locations). Only those are called."""
+        """Where :meth:`explain` has a reason, of the shape (rows, locations). Only those are called."""
         return None
 
     @abstractmethod
@@ -80,7 +80,7 @@ class Evidence(TransformerMixin, Estimator, ABC, auto_wrap_output_keys=None):
     def remarks(self, X: object) -> list[Remark]: ...
 
     def views(self, rows: Rows) -> dict[str, Rows]:
-        """The same prepared rows as poorer queries would be, by caption. ``evaluate`` scores each view too."""
+        """The same prepared rows as poorer queries would be, by caption. ``evaluate`` scores each too."""
         return {}
 
     @abstractmethod

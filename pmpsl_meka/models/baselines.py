@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from sklearn.base import clone
 
 from ..core.datasets import Bools, Features, Floats, Indices, as_labels
 from ..core.errors import InputError
-from ..core.estimator import Classifier
+from ..core.estimator import Classifier, FeatureClassifier
 from ..core.parallel import parallel_map, stop_if_cancelled
 from ..features.terms import TermTable
 from .blas import one_blas_thread
@@ -24,7 +25,7 @@ def _numbers(X: Any, method: str) -> Any:
 
 
 @dataclass(eq=False)
-class MLGKR(Classifier):
+class MLGKR(FeatureClassifier):
     """Multi-label Gaussian kernel regression, the engine of the pLoc predictors.
 
     A score is the mean of the training labels, as +1 or -1, weighted by exp(-squared distance / 2 theta^2).
@@ -34,27 +35,27 @@ class MLGKR(Classifier):
     theta: float = 1 / 6
     jackknife_batch: ClassVar[int] = 4096
 
-    def fit(self, X: Any, Y: Any) -> Self:
+    def _fit(self, features: Features, labels: Bools) -> None:
         if not 0 < self.theta < np.inf:
             raise InputError(f"theta must be above 0, not {self.theta}")
-        self.rows_ = _numbers(X, "ML-GKR")
-        self.signs_ = 2.0 * as_labels(Y, self.rows_.shape[0]) - 1
-        self.remember_label_count(self.signs_.shape[1])
-        return self
+        self.rows_ = _numbers(features, "ML-GKR")
+        self.signs_ = 2.0 * labels - 1
 
-    def decision_function(self, X: Any) -> Floats:
-        self.require_fitted()
-        return self._scores(_numbers(X, "ML-GKR"), own=None)
+    def _scores(self, features: Features) -> Floats:
+        return self._means(_numbers(features, "ML-GKR"), own=None)
 
     def leave_one_out(self, X: Any, Y: Any, rows: Indices) -> Floats:
         """The jackknife needs no refitting: a row's own weight is set to 0."""
-        fitted = self.clone().fit(X, Y)
-        return fitted._scores(fitted.rows_[rows], own=rows)
+        fitted = clone(self).fit(X, Y)
+        return fitted._means(fitted.rows_[rows], own=rows)
 
     def assign(self, scores: Floats) -> Bools:
         return scores >= 0
 
-    def _scores(self, queries: Any, own: Indices | None) -> Floats:
+    def shares(self, scores: Floats) -> Floats:
+        return (scores + 1) / 2
+
+    def _means(self, queries: Any, own: Indices | None) -> Floats:
         half_lengths = (self.rows_ * self.rows_).sum(axis=1) / 2
         step = max(_BLOCK_CELLS // len(self.signs_), 1)
         scores = np.empty((queries.shape[0], self.signs_.shape[1]))
@@ -75,26 +76,20 @@ class MLGKR(Classifier):
 
 
 @dataclass(eq=False)
-class LargestFeature(Classifier):
+class LargestFeature(FeatureClassifier):
     """No learning at all: with one feature for each location, predict those whose feature is largest."""
 
     jackknife_batch: ClassVar[int] = 2**16
 
-    def fit(self, X: Any, Y: Any) -> Self:
-        features = Features.of(X)
-        labels = as_labels(Y, len(features)).shape[1]
-        if features.shape[1] != labels:
-            raise InputError(
-                f"the largest-feature rule needs {labels} features, one a label, not {features.shape[1]}"
-            )
-        self.remember_label_count(labels)
-        return self
+    def _fit(self, features: Features, labels: Bools) -> None:
+        if (found := features.shape[1]) != (needed := labels.shape[1]):
+            raise InputError(f"the largest-feature rule needs {needed} features, one a label, not {found}")
 
-    def decision_function(self, X: Any) -> Floats:
-        return Features.of(_numbers(X, "the largest-feature rule")).dense()
+    def _scores(self, features: Features) -> Floats:
+        return Features.of(_numbers(features, "the largest-feature rule")).dense()
 
     def leave_one_out(self, X: Any, Y: Any, rows: Indices) -> Floats:
-        return self.clone().fit(X, Y).decision_function(Features.of(X)[rows])
+        return clone(self).fit(X, Y).decision_function(Features.of(X)[rows])
 
     def assign(self, scores: Floats) -> Bools:
         return scores == scores.max(axis=1, keepdims=True)

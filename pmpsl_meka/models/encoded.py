@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import clone
 
 from ..core.datasets import Bools, Floats
 from ..core.estimator import Classifier
@@ -18,8 +19,8 @@ class Encoded(Classifier):
     classifier: Classifier
 
     def fit(self, X: Any, Y: Any) -> Self:
-        encoder = self.encoder.clone()
-        self.classifier_ = self.classifier.clone().fit(encoder.fit_transform(X, Y), Y)
+        encoder = clone(self.encoder)
+        self.classifier_ = clone(self.classifier).fit(encoder.fit_transform(X, Y), Y)
         self.encoder_ = encoder
         self.remember_label_count(np.shape(Y)[1])
         return self

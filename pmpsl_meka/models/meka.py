@@ -6,9 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..core.datasets import Bools, Dataset, Features, Floats, as_labels
+from ..core.datasets import Bools, Dataset, Features, Floats
 from ..core.errors import InputError
-from ..core.estimator import Classifier
+from ..core.estimator import FeatureClassifier
 from ..core.parallel import stop_if_cancelled
 from ..formats.files import PathArg, replacing
 from ..java.instances import to_instances
@@ -16,7 +16,7 @@ from ..java.jvm import calls_java, explain, java_class
 from .rakel import RAkELBase
 
 
-class BridgedClassifier(Classifier, ABC):
+class BridgedClassifier(FeatureClassifier, ABC):
     """A classifier that Meka builds. After ``fit``, ``classifier_`` is the Java object.
 
     Some of Meka's classifiers alter the rows that they are given, so every call makes its own copy,
@@ -27,11 +27,8 @@ class BridgedClassifier(Classifier, ABC):
     def meka_words(self, labels: int) -> list[str]:
         """The class and options that make Meka's command line build this classifier."""
 
-    def fit(self, X: Any, Y: Any) -> Self:
-        """Fit on an array, a sparse matrix or :class:`Features`, and 0/1 labels of shape (rows, labels)."""
-        features = Features.of(X)
-        labels = as_labels(Y, len(features))
-        return self.fit_dataset(
+    def _fit(self, features: Features, labels: Bools) -> None:
+        self.fit_dataset(
             Dataset("data", features, labels, tuple(f"label{i + 1}" for i in range(labels.shape[1])))
         )
 
@@ -46,10 +43,9 @@ class BridgedClassifier(Classifier, ABC):
         return self
 
     @calls_java
-    def decision_function(self, X: Any) -> Floats:
+    def _scores(self, features: Features) -> Floats:
         """Meka's scores at full precision, of shape (rows, labels)."""
-        self.require_fitted()
-        header, features = self.header_, Features.of(X)
+        header = self.header_
         if features.shape[1] != header.features.shape[1]:
             raise InputError(f"the model has {header.features.shape[1]} features, not {features.shape[1]}")
         scores = np.zeros((len(features), len(header.locations)))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.datasets import Bools, Floats, Indices
 from ..core.errors import InputError
-from ..core.estimator import Classifier
+from ..core.estimator import FeatureClassifier
 from .java_rules import label_subsets
 
 Base = Literal["forest", "j48", "smo"]
@@ -27,7 +27,7 @@ _RANGES = {"k": (1, 2**31 - 1), "m": (1, 10_000), "trees": (1, 100_000), "seed":
 
 
 @dataclass(eq=False)
-class RAkELBase(Classifier, ABC):
+class RAkELBase(FeatureClassifier, ABC):
     """Random k-labelsets: ``m`` base learners, each of which votes on ``k`` of the labels.
 
     Scores are vote counts, from 0 to the number of subsets that hold the label.
@@ -71,6 +71,10 @@ class RAkELBase(Classifier, ABC):
 
     def assign(self, scores: Floats) -> Bools:
         return scores >= self.thresholds(scores.shape[1])
+
+    def shares(self, scores: Floats) -> Floats:
+        """Each label's share of its possible votes."""
+        return scores / np.maximum(self.possible_votes(scores.shape[1]), 1)
 
     def meka_words(self, labels: int) -> list[str]:
         """The class and options that make Meka's command line build this classifier."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..core.metrics import Table
+from ..core.table import Table
 from .plots import Image
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..core.metrics import Table, percent
 from ..core.predictions import Predictions
+from ..core.table import Table, percent
 from .blocks import Cell, Grid, Section
 
 NONE = "(none)"

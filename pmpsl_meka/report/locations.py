@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..core.metrics import LABEL_METRICS, LabelMetrics, Metrics, Table, percent, title
+from ..core.metrics import LABEL_METRICS, LabelMetrics, Metrics
 from ..core.results import Run
+from ..core.table import Table, percent, title
 from . import plots
 from .blocks import Cell, Grid, Plot, Section
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from urllib.parse import quote
 
-from ..core.metrics import Table, percent, title
 from ..core.results import Run, Study
+from ..core.table import Table, percent, title
 from ..evaluation.run_folder import REPORT, folder_name
 from . import plots
 from .blocks import Cell, Grid, Plot, Section

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from sklearn.base import clone
+
 from ..core.errors import InputError
 from ..evaluation.folds import Fold
 from ..formats.arff import write_arff
@@ -60,7 +62,7 @@ def write_files(problem: Problem, job: MekaJob) -> None:
     train, test = job.fold.train, job.fold.test
     tables = problem.X[train], problem.X[test]
     if problem.encoder is not None:
-        encoder = problem.encoder.clone()
+        encoder = clone(problem.encoder)
         tables = encoder.fit_transform(tables[0], problem.Y[train]), encoder.transform(tables[1])
     write_arff(job.train, problem.dataset(tables[0], train))
     write_arff(job.test, problem.dataset(tables[1], test))

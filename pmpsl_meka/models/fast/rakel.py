@@ -5,10 +5,12 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ...core.datasets import Floats, as_labels
+from ...core.datasets import Bools, Features, Floats, as_labels
 from ...core.errors import InputError
+from ...core.state import State, require
 from ..rakel import RAkELBase
 from .checks import refusal, training_values
+from .forests import Forests
 
 
 @dataclass(eq=False)
@@ -25,19 +27,26 @@ class FastRAkEL(RAkELBase):
         """Raise InputError, with the reason, if Meka's votes for these features cannot be matched."""
         self._training_values(X)
 
-    def fit(self, X: Any, Y: Any) -> Self:
+    def _fit(self, features: Features, labels: Bools) -> None:
         from .training import fit_forests
 
-        values = self._training_values(X)
-        labels = as_labels(Y, len(values))
-        subsets = self.subsets(labels.shape[1])
+        values, subsets = self._training_values(features), self.subsets(labels.shape[1])
         self.forests_ = fit_forests(values, labels, subsets, int(self.trees), int(self.seed) + 1)
-        self.remember_label_count(labels.shape[1])
-        return self
 
-    def decision_function(self, X: Any) -> Floats:
+    def _scores(self, features: Features) -> Floats:
+        return self.forests_.votes(features)
+
+    def to_state(self) -> State:
         self.require_fitted()
-        return self.forests_.votes(X)
+        return self.forests_.to_arrays()
+
+    def restore(self, state: State, labels: int) -> Self:
+        """Take on the fit that :meth:`to_state` described."""
+        self.forests_ = Forests.from_arrays(state)
+        require(self.forests_.class_labels.shape[2] == labels, "class_labels")
+        self.n_features_in_ = self.forests_.feature_count
+        self.remember_label_count(labels)
+        return self
 
     def leave_one_out(self, X: Any, Y: Any, rows: Any) -> Floats:
         """The votes for each of ``rows`` after a fit on all other rows, of shape (len(rows), labels).
