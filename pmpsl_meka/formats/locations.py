@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..core import limits
 from ..core.errors import InputError
+from ..core.proteins import Protein
 from .files import PathArg
 from .identifiers import examples, quote, tidy
 from .sheet import open_sheet
@@ -18,6 +20,16 @@ _EVIDENCE = re.compile(r"\{[^{}]*\}|\((?:by similarity|probable|potential)\)", r
 _MAP_COLUMNS = {
     "location": ("swissprotlocation", "uniprotlocation", "subcellularlocation", "location", "from"),
     "class": ("class", "classes", "label", "to"),
+}
+
+# Names of classes, as `location_key` gives them.
+_INNER_MEMBRANE = "cell inner membrane"
+_CELL_MEMBRANE = {"plasma membrane", "cell membrane"}
+_GRAM_NEGATIVE = {_INNER_MEMBRANE, "cell outer membrane", "periplasm"}
+_EUKARYOTIC = {
+    *("acrosome", "centrosome", "chloroplast", "cyanelle", "endoplasmic reticulum", "endosome"),
+    *("golgi apparatus", "hydrogenosome", "lysosome", "melanosome", "microsome", "mitochondrion"),
+    *("nucleus", "peroxisome", "spindle pole body", "synapse", "vacuole"),
 }
 
 
@@ -63,6 +75,7 @@ class LocationMapper:
         self._found: dict[str, str] = {}
         self._dropped: Counter[str] = Counter()
         self._too_long = self._classless = 0
+        self._renamed: Counter[str] = Counter()
 
     def from_comments(self, text: str) -> list[str]:
         """The classes in an entry's SUBCELLULAR LOCATION comments, those of its isoforms included."""
@@ -83,8 +96,26 @@ class LocationMapper:
             raise InputError(f"the locations {quote(text)} hold an invisible character")
         return self._classify(names) if self._is_custom else names
 
+    def settle(self, proteins: list[Protein]) -> list[Protein]:
+        """A whole file's proteins, with one class for the cell membrane of bacteria."""
+        if self._is_custom:
+            return proteins
+        in_file = _membrane_renames(name for protein in proteins for name in protein.locations)
+        settled = []
+        for protein in proteins:
+            # Among eukaryotes, only a protein's own locations can show that it is a bacterium's.
+            renames = in_file or (_membrane_renames(protein.locations) if protein.locations[1:] else {})
+            self._renamed.update(
+                f"{quote(name)} as {quote(renames[name])}" for name in protein.locations if name in renames
+            )
+            settled.append(_renamed(protein, renames))
+        return settled
+
     def notes(self) -> list[str]:
-        notes = []
+        notes = [
+            f"A bacterium has one cell membrane, so read {what}: {count:,}."
+            for what, count in self._renamed.items()
+        ]
         if self._too_long:
             notes.append(
                 f"Location texts of over {self._max_words} words, which give no location: {self._too_long:,}."
@@ -111,6 +142,47 @@ class LocationMapper:
                 self._dropped[name] += 1
         self._classless += bool(names) and not classes
         return classes
+
+
+def named_as(proteins: Sequence[Protein], known: Iterable[str]) -> list[Protein]:
+    """Test proteins, with the cell membrane under the name that it has among the training locations."""
+    theirs = _membrane_names(known)
+    if len(theirs) != 1:
+        return list(proteins)
+    ours = _membrane_names(name for protein in proteins for name in protein.locations)
+    renames = dict.fromkeys(ours, theirs[0])
+    return [_renamed(protein, renames) for protein in proteins]
+
+
+def _membrane_names(names: Iterable[str]) -> list[str]:
+    keys = {_INNER_MEMBRANE, *_CELL_MEMBRANE}
+    return [name for name in sorted(set(names)) if location_key(name) in keys]
+
+
+def _membrane_renames(names: Iterable[str]) -> dict[str, str]:
+    """What makes the cell membrane one class, if these locations, with their repeats, are of bacteria."""
+    counts = Counter(names)
+    membranes = _membrane_names(counts)
+    inner = [name for name in membranes if location_key(name) == _INNER_MEMBRANE]
+    plain = [name for name in membranes if name not in inner]
+    if not (inner and plain):
+        return {}
+
+    def total(keys: set[str]) -> int:
+        return sum(count for name, count in counts.items() if location_key(name) in keys)
+
+    # Shares, because UniProt's automatic rules give some entries the locations of another kind of organism.
+    if 20 * total(_EUKARYOTIC) > total(_GRAM_NEGATIVE | _CELL_MEMBRANE):
+        return {}
+    kept = inner[0] if 5 * total(_GRAM_NEGATIVE) >= total(_CELL_MEMBRANE) else plain[0]
+    return {name: kept for name in membranes if name != kept}
+
+
+def _renamed(protein: Protein, renames: dict[str, str]) -> Protein:
+    if renames.keys().isdisjoint(protein.locations):
+        return protein
+    names = (renames.get(name, name) for name in protein.locations)
+    return replace(protein, locations=tuple(dict.fromkeys(names)))
 
 
 def _places(comment: str) -> Iterator[str]:
