@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from ..core.datasets import Indices
 from ..core.errors import InputError
 from ..core.parallel import parallel_map
 
@@ -38,6 +39,7 @@ def find_donors(
     *,
     min_identity: float = MIN_IDENTITY,
     min_coverage: float = MIN_COVERAGE,
+    exclude_own: bool = False,
 ) -> dict[str, Donor]:
     """For each query that has one, the reference protein of highest identity in a local alignment.
 
@@ -50,8 +52,24 @@ def find_donors(
     if not queries or not reference:
         return {}
     search = _Search(reference, min_identity, min_coverage)
-    donors = parallel_map(search.donor, list(queries.values()))
+    donors = parallel_map(
+        lambda item: search.donor(item[1], item[0] if exclude_own else None), list(queries.items())
+    )
     return {accession: donor for accession, donor in zip(queries, donors, strict=True) if donor}
+
+
+def relatives(sequences: Sequence[str]) -> Indices:
+    """A group number for each sequence, which it shares with its relatives."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    named = {str(number): sequence for number, sequence in enumerate(sequences)}
+    pairs = [(number, number) for number in range(len(sequences))]
+    for own in (False, True):
+        pairs += [(int(q), int(d.accession)) for q, d in find_donors(named, named, exclude_own=own).items()]
+    ends = np.array(pairs, np.intp).reshape(-1, 2).T
+    links = coo_array((np.ones(len(pairs)), tuple(ends)), shape=(len(sequences),) * 2)
+    return connected_components(links, directed=False)[1].astype(np.intp)
 
 
 def _residues(sequence: str) -> str:
@@ -76,15 +94,19 @@ class _Search:
         self._aligner = Aligner("BLOSUM62", gap_open=_GAP_OPEN, gap_extend=_GAP_EXTEND)
         self._index = SeedIndex(self._sequences, np.array(self._aligner.scoring_matrix))
 
-    def donor(self, sequence: str) -> Donor | None:
+    def donor(self, sequence: str, own: str | None) -> Donor | None:
         from pyopal import Database
 
         query = _residues(sequence)
         if not query.strip("X"):
             return None
-        if query in self._same:
+        if own is None and query in self._same:
             return Donor(self._same[query], 1.0, 1.0)
         candidates = self._index.candidates(query, _CANDIDATES)
+        if own is not None:
+            entry = re.sub(r"-\d+$", "", own)
+            others = (n for n in candidates if re.sub(r"-\d+$", "", self._accessions[n]) != entry)
+            candidates = [n for n in others if self._sequences[n] != query]
         if not candidates:
             return None
         database = Database([self._sequences[target] for target in candidates])

@@ -43,7 +43,8 @@ SEARCH = _record("rows classes weight upcoming draws slot entry cost base_cost",
 #: A feature that the node has drawn: its number of entries, and the least cost of a split on it.
 TRIED = _record("feature entries cost")
 #: The tree's fold, the nodes last walked, the last stamp given out, and the work done since the last pause.
-PROGRESS = _record("fold nodes stamp work")
+#: In fold ``whole``, the walk does not stop at the held-out row's leaf.
+PROGRESS = _record("fold whole nodes stamp work")
 
 
 class Table(NamedTuple):

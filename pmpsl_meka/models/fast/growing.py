@@ -51,8 +51,8 @@ def grow(
 ) -> int:
     """Grow the tree for each fold as far as the held-out row's leaf, and add that leaf to the row's sums.
 
-    ``state`` is the generator's at the root. A fold past the last row holds out none, and grows the whole
-    tree. Returns the number of folds done when it is time to pause; a call with the rest goes on.
+    ``state`` is the generator's at the root. A fold past the last row holds out none.
+    Returns the number of folds done when it is time to pause; a call with the rest goes on.
     """
     progress, ahead = tree.progress[0], 0
     progress.work = 0
@@ -94,7 +94,7 @@ def _walk(table: Table, tree: Tree, scratch: Scratch, limit: int) -> int:
     progress = tree.progress[0]
     index = turn = depth = 0
     parent, upper = len(tree.nodes) - 1, False
-    wanted_parent, wanted_side = parent, progress.fold >= len(tree.labels)
+    wanted_parent, wanted_side = parent, progress.fold == progress.whole
     while True:
         node, above = tree.nodes[unsigned(index)], tree.nodes[unsigned(parent)]
         if node.stamp != (above.upper if upper else above.lower):

@@ -1,7 +1,7 @@
 """The fast engine's estimator."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from ...core.state import State, require
 from ..rakel import RAkELBase
 from .checks import refusal, training_values
 from .forests import Forests
+
+if TYPE_CHECKING:
+    from .training import Jackknife
 
 
 @dataclass(eq=False)
@@ -53,20 +56,20 @@ class FastRAkEL(RAkELBase):
 
         ``rows`` must ascend, and neighbours share most of the work. It needs no fit and uses one core.
         """
-        from .training import jackknife_votes
+        return self.jackknife(X, Y, rows).votes()
+
+    def jackknife(self, X: Any, Y: Any, rows: Any) -> "Jackknife":
+        """The folds that hold out ``rows``, from which verification takes the trees as well as the votes."""
+        from .training import Jackknife
 
         values = self._training_values(X)
         labels = as_labels(Y, len(values))
         subsets = self.subsets(labels.shape[1])
         folds = np.asarray(rows)
-        if not folds.size:
-            return np.zeros((0, labels.shape[1]))
-        whole = folds.ndim == 1 and folds.dtype.kind in "iu"
-        if not (whole and folds[0] >= 0 and folds[-1] < len(values) and (folds[1:] > folds[:-1]).all()):
+        whole = folds.ndim == 1 and (folds.dtype.kind in "iu" or not folds.size)
+        if not (whole and ((folds >= 0) & (folds < len(values))).all() and (folds[1:] > folds[:-1]).all()):
             raise InputError(f"rows must be ascending whole numbers from 0 to {len(values) - 1}")
-        return jackknife_votes(
-            values, labels, subsets, int(self.trees), int(self.seed) + 1, folds.astype(np.intp)
-        )
+        return Jackknife(values, labels, subsets, int(self.trees), int(self.seed) + 1, folds.astype(np.intp))
 
     def _training_values(self, X: Any) -> Floats:
         if self.base != "forest":

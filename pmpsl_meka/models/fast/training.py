@@ -16,7 +16,7 @@ from ..java_rules import (
     random_state,
     signed_int,
 )
-from .arrays import Array, Scratch, Table, Tree
+from .arrays import NEVER, Array, Scratch, Table, Tree
 from .classes import Classes
 from .forests import Forests
 from .growing import draw_bag, export, grow, plant
@@ -63,20 +63,24 @@ class Grower:
         self.tree = Tree.sized(bagging.table, classes.of_rows)
         self.scratch = Scratch.sized(bagging.table, len(classes.members))
 
-    def whole_trees(self, numbers: range) -> list[list[Array]]:
-        """The features, values and skips of each tree, as ``Forests`` holds them."""
-        rows = len(self.tree.labels)
-        slots = [np.empty(2 * rows, kind) for kind in (np.int32, np.float64, np.int32)]
-        no_row_held_out, no_sums = np.array([rows]), np.zeros((0, 0))
+    def trees(self, numbers: range, folds: Indices) -> list[list[Array]]:
+        """The features, values and skips of each tree in the last of ``folds``, as ``Forests`` holds them.
+
+        A fold past the last row holds out none.
+        """
+        self.tree.progress["whole"] = folds[-1]
+        slots = [np.empty(2 * len(self.tree.labels), kind) for kind in (np.int32, np.float64, np.int32)]
+        sums = np.zeros((len(folds), len(self.classes.members)))
         trees = []
         for number in numbers:
-            self._grow(number, no_row_held_out, no_row_held_out, no_sums)
+            self._grow(number, folds, np.arange(len(folds)), sums)
             length = export(self.tree, self.scratch, *slots)
             trees.append([array[:length].copy() for array in slots])
         return trees
 
     def held_out_classes(self, folds: Indices) -> Indices:
         """The class that each fold's forest gives its held-out row. ``folds`` ascend."""
+        self.tree.progress["whole"] = NEVER
         ballot = Ballot(len(folds), len(self.classes.members), self.bagging.trees)
         for number in range(self.bagging.trees):
             if not len(ballot.open):
@@ -111,7 +115,7 @@ def fit_forests(X: Floats, Y: Bools, subsets: Indices, trees: int, seed: int) ->
     shares = min(cores(), trees)
     bounds = [trees * share // shares for share in range(shares + 1)]
     jobs = [(classes, range(*pair)) for classes in all_classes for pair in pairwise(bounds)]
-    parts = parallel_map(lambda job: Grower(bagging, job[0]).whole_trees(job[1]), jobs)
+    parts = parallel_map(lambda job: Grower(bagging, job[0]).trees(job[1], np.array([len(X)])), jobs)
     features, values, skips = zip(*(tree for part in parts for tree in part), strict=True)
     roots = np.cumsum([0, *map(len, features[:-1])], dtype=np.int64).reshape(len(distinct), trees)
     class_labels = np.zeros((len(distinct), max(len(c.members) for c in all_classes), Y.shape[1]), bool)
@@ -121,15 +125,32 @@ def fit_forests(X: Floats, Y: Bools, subsets: Indices, trees: int, seed: int) ->
     return Forests(*slots, roots, class_labels, repeats.astype(np.int64), X.shape[1])
 
 
-def jackknife_votes(X: Floats, Y: Bools, subsets: Indices, trees: int, seed: int, folds: Indices) -> Floats:
-    """The votes for each row in ``folds`` of the ensemble fitted on all other rows."""
-    bagging = Bagging(X, len(X) - 1, trees, seed)
-    votes = np.zeros((len(folds), Y.shape[1]))
-    for subset, repeats in zip(*np.unique(subsets, axis=0, return_counts=True), strict=True):
-        for classes, chosen in _by_class_order(Classes.of(Y, subset), folds):
-            winners = Grower(bagging, classes).held_out_classes(folds[chosen])
-            votes[chosen] += repeats * classes.labels(Y.shape[1])[winners]
-    return votes
+class Jackknife:
+    """Folds that each hold out one row. ``folds`` are those rows, ascending."""
+
+    def __init__(self, X: Floats, Y: Bools, subsets: Indices, trees: int, seed: int, folds: Indices) -> None:
+        self._bagging = Bagging(X, len(X) - 1, trees, seed)
+        self._labels, self._subsets, self._folds = Y, subsets, folds
+
+    def votes(self) -> Floats:
+        """The votes for each held-out row of the ensemble fitted on all other rows."""
+        votes = np.zeros((len(self._folds), self._labels.shape[1]))
+        for classes, chosen, repeats in self._forests():
+            winners = Grower(self._bagging, classes).held_out_classes(self._folds[chosen])
+            votes[chosen] += repeats * classes.labels(votes.shape[1])[winners]
+        return votes
+
+    def last_trees(self) -> Iterator[tuple[Bools, list[list[Array]]]]:
+        """For each distinct subset, its classes' labels and its whole trees in the last fold."""
+        for classes, chosen, _ in self._forests():
+            if chosen[-1]:
+                trees = Grower(self._bagging, classes).trees(range(self._bagging.trees), self._folds[chosen])
+                yield classes.labels(self._labels.shape[1]), trees
+
+    def _forests(self) -> Iterator[tuple[Classes, Bools, int]]:
+        for subset, repeats in zip(*np.unique(self._subsets, axis=0, return_counts=True), strict=True):
+            for classes, chosen in _by_class_order(Classes.of(self._labels, subset), self._folds):
+                yield classes, chosen, repeats
 
 
 def _by_class_order(classes: Classes, folds: Indices) -> Iterator[tuple[Classes, Bools]]:
