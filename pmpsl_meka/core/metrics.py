@@ -8,6 +8,7 @@ import numpy as np
 
 from .datasets import Bools, Floats, as_labels
 from .errors import InputError
+from .meka_metrics import MekaMetrics
 from .predictions import Predictions, numbered, unnamed_locations
 from .table import Table, Tabular, percent, title
 
@@ -63,6 +64,8 @@ class LabelMetrics:
 class Metrics(Tabular):
     """The five metrics, averaged over ``rows`` proteins, and ``labels``, each location's own.
 
+    ``meka`` holds every measure that Meka prints.
+
     >>> metrics = Metrics.from_labels([[1, 0], [1, 1]], [[1, 0], [0, 1]])
     >>> metrics.to_dict()
     {'aiming': 1.0, 'coverage': 0.75, 'accuracy': 0.75, 'absolute_true': 0.5, 'absolute_false': 0.25}
@@ -76,6 +79,7 @@ class Metrics(Tabular):
     absolute_false: float | None = None
     labels: dict[str, LabelMetrics] = field(default_factory=dict)
     retrieval: Retrieval | None = None
+    meka: MekaMetrics = field(default_factory=MekaMetrics, compare=False)
 
     @classmethod
     def of(cls, predictions: Predictions, retrieval: bool = False) -> "Metrics":
@@ -94,18 +98,24 @@ class Metrics(Tabular):
                 for i, name in enumerate(predictions.locations)
             },
             retrieval=Retrieval.of(true, predicted) if retrieval else None,
+            meka=MekaMetrics(predictions),
         )
 
     @classmethod
-    def from_labels(cls, true: Any, predicted: Any, locations: tuple[str, ...] | None = None) -> "Metrics":
-        """Score two 0/1 arrays of shape (rows, locations)."""
-        true, predicted = as_labels(true, len(true)), as_labels(predicted, len(true))
+    def from_labels(
+        cls, true: Any, predicted: Any, locations: tuple[str, ...] | None = None, scores: Any = None
+    ) -> "Metrics":
+        """Score two 0/1 arrays of shape (rows, locations). Meka's measures of ranking need ``scores`` too."""
+        # Copies, because Meka's measures are computed later, when the caller may have reused its arrays.
+        true, predicted = (as_labels(labels, len(true)).copy() for labels in (true, predicted))
+        if scores is not None and (scores := np.array(scores, dtype=float)).shape != true.shape:
+            raise InputError(f"the scores have the shape {scores.shape}, and the labels {true.shape}")
         names = locations or unnamed_locations(true.shape[1])
         if not true.shape[1] == predicted.shape[1] == len(names):
             raise InputError(
                 f"{true.shape[1]} true labels, {predicted.shape[1]} predicted and {len(names)} names"
             )
-        return cls.of(Predictions(numbered(len(true)), names, true, predicted))
+        return cls.of(Predictions(numbered(len(true)), names, true, predicted, scores))
 
     def to_dict(self) -> dict[str, float | None]:
         return _figures(self, METRICS)
