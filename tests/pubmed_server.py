@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl, urlsplit
 from xml.sax.saxutils import escape
 
+from replies import send
+
 
 def article_xml(pmid, record):
     """``record`` is a title and an abstract, or just an abstract."""
@@ -29,7 +31,8 @@ def article_set(abstracts):
 class Server(HTTPServer):
     """``requests`` has each request's parameters, ``times`` its arrival and ``violations`` each broken rule.
 
-    The next answers are taken from ``script`` while it lasts: (status, body, headers), or None for the usual.
+    The next answers are taken from ``script`` while it lasts: (status, body, headers), None for the usual,
+    or the name of a way in which ``replies`` breaks the usual.
     """
 
     def __init__(self, abstracts):
@@ -52,7 +55,9 @@ class Server(HTTPServer):
         if method == "GET" and len(ids) > 200:
             return self.refuse(414, "over 200 ids need POST")
         scripted = self.script.pop(0) if self.script else None
-        return scripted or (200, article_set({i: self.abstracts[i] for i in ids if i in self.abstracts}), {})
+        if isinstance(scripted, tuple):
+            return scripted
+        return 200, article_set({i: self.abstracts[i] for i in ids if i in self.abstracts}), {}, scripted
 
     def refuse(self, status, rule):
         self.violations.append(rule)
@@ -67,12 +72,7 @@ class Handler(BaseHTTPRequestHandler):
         self.reply(self.rfile.read(int(self.headers["Content-Length"])).decode())
 
     def reply(self, query):
-        status, body, headers = self.server.answer(self.command, dict(parse_qsl(query)))
-        self.send_response(status)
-        for name, value in {"Content-Length": len(body.encode()), **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body.encode())
+        send(self, *self.server.answer(self.command, dict(parse_qsl(query))))
 
     def log_message(self, *_):
         pass

@@ -1,11 +1,19 @@
 import gzip
+import hashlib
+import json
+import lzma
 
 import pytest
-from uniprot_server import RELEASE, rows_from_tables, serve
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from replies import CUTS, DROPPED
+from uniprot_server import BROKEN_STREAMS, RELEASE, rows_from_tables, serve
 
 from pmpsl_meka.core.errors import InputError, ServiceError
 from pmpsl_meka.core.proteins import Annotation, Protein
 from pmpsl_meka.formats.proteins import read_proteins
+from pmpsl_meka.paper.benchmarks import BENCHMARKS
+from pmpsl_meka.services import http
 from pmpsl_meka.services.gene_ontology import fetch_ontology
 from pmpsl_meka.services.uniprot import fetch_accessions, fetch_organism
 
@@ -20,10 +28,16 @@ HUMAN = [f"P{number:05}" for number in range(1203)]
 ROWS = [{"accession": name, **ENTRY} for name in HUMAN] + [
     {"accession": "Q00001", **ENTRY, "organism_id": 10090, "sec_acc": "O00004"},
     {"accession": "Q00002", **ENTRY, "reviewed": False},
+    {"accession": "Q00003", **ENTRY, "organism_id": 562},
+    {"accession": "Q00004", **ENTRY, "organism_id": 83333, "lineage": 562},
 ]
 INACTIVE = {"O00001": ["P00007"], "O00002": ["P00001", "P00002"], "O00003": []}
+INACTIVE |= {"O00006": ["O00001"], "O00007": ["O00003"], "O00009": ["O00002"]}
 OBO = "format-version: 1.2\ndata-version: releases/2026-01-01\n\n[Term]\nid: GO:0005634\nname: nucleus\n"
 BUSY = (503, "", {})
+SIGN_IN = (200, "<html>Sign in</html>\n", {})
+PASSING = [*CUTS, DROPPED, *BROKEN_STREAMS, BUSY, SIGN_IN, (200, "", {}), (302, "", {"Location": "/login"})]
+TRIES = len(http.WAITS) + 1
 
 
 class Site:
@@ -41,6 +55,7 @@ def site(tmp_path, monkeypatch):
         monkeypatch.setenv("PMPSL_UNIPROT_URL", site.url)
         monkeypatch.setenv("PMPSL_ONTOLOGY_URL", site.url + "/")
         monkeypatch.setenv("PMPSL_CACHE", str(site.cache))
+        monkeypatch.setattr(http, "WAITS", [0] * len(http.WAITS))
         yield site
 
 
@@ -76,6 +91,63 @@ def test_the_cache_answers_until_refreshed_or_damaged(site, fetch):
     assert len(site.log) == 3
 
 
+def test_a_species_includes_its_strains(site):
+    fetch_organism(562, site.out)
+    assert site.saved() == ["Q00003", "Q00004"]
+
+
+@pytest.mark.parametrize("fault", PASSING)
+@pytest.mark.parametrize(
+    "fetch", [lambda out: fetch_organism(9606, out), lambda out: fetch_accessions(HUMAN[:520], out)]
+)
+def test_a_broken_page_or_batch_changes_nothing(site, tmp_path, monkeypatch, fetch, fault):
+    site.faults += [None, fault]
+    notes = fetch(site.out)
+    monkeypatch.setenv("PMPSL_CACHE", str(tmp_path / "other"))
+    assert fetch(tmp_path / "whole.tsv") == notes
+    assert site.out.read_bytes() == (tmp_path / "whole.tsv").read_bytes()
+
+
+@settings(max_examples=40)
+@given(faults=st.lists(st.sampled_from([None, None, *PASSING]), max_size=20))
+def test_whatever_breaks_a_download_is_right_or_fails_and_the_cache_stays_right(site, faults):
+    asked = ["P00001", "O00001", "O00002", "O00003", "O00004", "P00002"]
+    expected = fetch_accessions(asked, site.out, refresh=True), site.out.read_bytes()
+    site.faults[:] = faults
+    try:
+        assert (fetch_accessions(asked, site.out, refresh=True), site.out.read_bytes()) == expected
+    except ServiceError:
+        assert len(faults) >= TRIES
+    site.faults.clear()
+    fetch_accessions(asked, site.out)
+    assert site.out.read_bytes() == expected[1]
+
+
+def test_a_live_entry_that_is_never_sent_is_not_called_deleted(site):
+    site.faults += ["stream stops", None] + [(200, "", {})] * TRIES
+    with pytest.raises(ServiceError, match="has P00002 but did not send it"):
+        fetch_accessions(["P00001", "P00002"], site.out)
+    assert not site.cache.exists()
+
+
+def test_what_version_1_cached_is_not_used(site):
+    fetch_accessions(["P00001"], site.out)
+    (kept,) = site.cache.rglob("*.gz")
+    kept.unlink()
+    name = hashlib.sha256((site.url + site.log[0]).encode()).hexdigest()[:32]
+    empty = json.dumps({"rows": [], "releases": [RELEASE]})
+    kept.with_name(f"{name}.json.gz").write_bytes(gzip.compress(empty.encode()))
+    assert len(fetch_accessions(["P00001"], site.out)) == 1
+    assert site.log[1:] == site.log[:1]
+
+
+def test_successors_are_followed_to_the_end(site):
+    notes = " ".join(fetch_accessions(["O00006", "O00007", "O00009"], site.out))
+    assert site.saved() == ["P00007"]
+    for remark in ("O00006 -> P00007", "unknown to it: 1 (O00007)", "O00009 (P00001, P00002)"):
+        assert remark in notes
+
+
 def test_a_busy_server_is_asked_again(site):
     site.faults += [None, BUSY, None, (429, "", {"Retry-After": 0})]
     fetch_organism(9606, site.out)
@@ -99,28 +171,29 @@ def test_an_obsolete_entry_listed_with_empty_cells_is_followed(site):
 
 
 def test_a_long_list_resumes_after_a_failure(site):
-    site.faults += [None, "cut"]
+    site.faults += [None] + ["cut"] * TRIES
     with pytest.raises(ServiceError):
         fetch_accessions(HUMAN[::-1], site.out)
     assert not site.out.exists()
     fetch_accessions(HUMAN[::-1], site.out)
     assert site.saved() == HUMAN[::-1]
-    assert len(site.log) == 4
+    assert len(site.log) == 3 + TRIES
 
 
 @pytest.mark.parametrize(
     ("fault", "cause"),
     [
         ("cut", "cut off"),
-        ((200, "<html>Sign in</html>", {}), "not the table"),
-        ((200, "", {}), "500 of 1,203"),
+        ("stream error", "met an error"),
+        (SIGN_IN, "not the table"),
+        ("stream stops", "of 1,203"),
         ((400, '{"messages": ["Invalid cursor"]}', {}), "Invalid cursor"),
         ((403, "", {}), "403"),
     ],
 )
 def test_a_failed_page_leaves_the_old_file_and_no_cache(site, fault, cause):
     site.out.write_text("earlier")
-    site.faults += [None, fault]
+    site.faults += [None] + [fault] * 3 * TRIES
     with pytest.raises(ServiceError, match=cause):
         fetch_organism(9606, site.out)
     assert site.out.read_text() == "earlier"
@@ -143,20 +216,41 @@ def test_requests_that_can_give_nothing_are_refused(site):
         fetch_accessions(["TP53"], site.out)
     assert site.log == []
     with pytest.raises(InputError, match="no reviewed entry"):
-        fetch_organism(562, site.out)
+        fetch_organism(4932, site.out)
     with pytest.raises(InputError, match="none of these"):
         fetch_accessions(["O00003"], site.out)
 
 
-def test_the_ontology_is_checked_before_it_is_kept(site):
-    site.faults += ["cut", (200, "<html>Sign in</html>", {}), BUSY]
-    for cause in ("cut off", "not an ontology"):
-        with pytest.raises(ServiceError, match=cause):
-            fetch_ontology(site.out)
+@pytest.mark.parametrize("fault", [*CUTS, SIGN_IN])
+def test_the_ontology_is_checked_before_it_is_kept(site, fault):
+    site.faults += [fault] * (TRIES + 1)
+    with pytest.raises(ServiceError, match=r"cut off|not an ontology"):
+        fetch_ontology(site.out)
+    assert not site.cache.exists()
     steps = []
     assert "2026-01-01" in fetch_ontology(site.out, progress=lambda *step: steps.append(step))[0]
     assert site.out.read_text() == OBO
     assert steps[-1] == (len(OBO), len(OBO))
+
+
+def test_a_release_that_stops_between_two_terms_is_refused(site, shared):
+    with lzma.open(shared / "go/ontology/go-basic_2021-12-15.obo.xz", "rt") as release:
+        start = release.read(20_000).rpartition("[Term]")[0]
+    site.faults += [(200, start, {})] * TRIES
+    with pytest.raises(ServiceError, match="cut off"):
+        fetch_ontology(site.out)
+
+
+def test_the_authors_files_are_retried_and_a_damaged_copy_is_replaced(site, paper_data, monkeypatch):
+    gneg = BENCHMARKS["gneg"]
+    content = (paper_data / gneg.arff_name).read_bytes()
+    monkeypatch.delenv("PMPSL_DATA")
+    monkeypatch.setenv("PMPSL_PAPER_URL", site.url)
+    for _ in range(2):
+        site.faults += [BUSY, (200, content[:99].decode(), {}), (200, content.decode(), {})]
+        assert gneg.arff_path().read_bytes() == content
+        gneg.arff_path().write_text("damaged")
+    assert len(site.log) == 6
 
 
 def test_the_example_survives_the_round_trip(site, shared, monkeypatch):

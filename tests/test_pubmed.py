@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
-from pubmed_server import serve
+from pubmed_server import article_set, serve
+from replies import CUTS, DROPPED
 
 from pmpsl_meka.core.errors import InputError, ServiceError
 from pmpsl_meka.formats.abstracts import read_abstracts
@@ -14,6 +15,15 @@ from pmpsl_meka.services.pubmed import fetch_abstracts
 
 RECORDS = {str(n): (f"Title {n}.", f"Größe < {n} & more.") for n in range(1, 1001)} | {"2000": ("Bare.", "")}
 KEY = "0123secret"
+PASSING = [
+    *CUTS,
+    DROPPED,
+    (503, "", {"Retry-After": "soon"}),
+    (200, "", {}),
+    (200, "<html><body>Busy</body></html>", {}),
+    (200, f"<eFetchResult><ERROR>bad key {KEY}</ERROR></eFetchResult>", {}),
+    (200, article_set({"201": "Text."}).replace("</PubmedArticle>", "</PubmedArticle><ERROR>x</ERROR>"), {}),
+]
 
 
 @pytest.fixture
@@ -23,6 +33,7 @@ def server(monkeypatch, tmp_path):
         monkeypatch.setenv("PMPSL_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("NCBI_EMAIL", "user@example.org")
         monkeypatch.setenv("NCBI_API_KEY", KEY)
+        monkeypatch.setattr(http, "WAITS", (0, 0))
         yield running
 
 
@@ -67,28 +78,32 @@ def test_notes_order_and_gzip(server, tmp_path, monkeypatch):
     assert server.requests[0]["api_key"] == "other"
 
 
+@pytest.mark.parametrize("fault", PASSING)
+def test_a_broken_answer_is_asked_for_again(server, out, fault):
+    server.script = [fault]
+    assert fetch_abstracts(["201", "202"], out) == []
+    assert read_abstracts(out) == {pmid: " ".join(RECORDS[pmid]) for pmid in ("201", "202")}
+
+
 @pytest.mark.parametrize(
-    "answer",
+    "answers",
     [
-        (200, "<html><body>Busy</body></html>", {}),
-        (200, "<PubmedArticleSet><PubmedArticle>", {}),
-        (200, "<PubmedArticleSet>", {"Content-Length": 500}),
-        (200, f"<eFetchResult><ERROR>bad key {KEY}</ERROR></eFetchResult>", {}),
-        (400, f'{{"error": "API key invalid", "api-key": "{KEY}"}}', {}),
-        (403, "", {}),
+        *([fault] * 3 for fault in PASSING),
+        [(400, f'{{"error": "API key invalid", "api-key": "{KEY}"}}', {})],
+        [(403, "", {})],
     ],
 )
-def test_a_failed_download_keeps_the_old_file_hides_the_key_and_resumes(server, out, answer):
+def test_a_failed_download_keeps_the_old_file_hides_the_key_and_resumes(server, out, answers):
     out.write_text("earlier")
     pmids = [str(n) for n in range(1, 203)]
-    server.script = [None, answer]
+    server.script = [None, *answers]
     with pytest.raises(ServiceError) as caught:
         fetch_abstracts(pmids, out)
     assert KEY not in "".join(traceback.format_exception(caught.value))
     assert out.read_text() == "earlier"
     fetch_abstracts(pmids, out)
     fetch_abstracts(pmids, out)
-    assert [form["id"] for form in server.requests[2:]] == ["201,202"]
+    assert [form["id"] for form in server.requests[1 + len(answers) :]] == ["201,202"]
     assert list(read_abstracts(out)) == pmids
 
 
@@ -119,22 +134,23 @@ def test_a_damaged_cache_is_named(server, out, tmp_path):
         fetch_abstracts(["1"], out)
 
 
-def test_retries_end(server):
-    server.script = [(503, "", {})] * 3
-    form = {"db": "pubmed", "retmode": "xml", "id": "1", "tool": "test"}
+def test_retries_end(server, out):
+    server.script = [(503, "", {})] * 4
     with pytest.raises(ServiceError, match="status 503: try again later"):
-        http.request(http.session(retries=2, backoff=0), "GET", server.url, params=form)
+        fetch_abstracts(["1"], out)
     assert len(server.requests) == 3
 
 
-def test_a_silent_server_fails_without_showing_the_key(server):
+def test_a_silent_server_fails_without_showing_the_key(server, out, monkeypatch):
     server.shutdown()
-    address = f"{server.url}?api_key={KEY}"
+    monkeypatch.setenv("PMPSL_PUBMED_URL", f"{server.url}?api_key={KEY}")
+    monkeypatch.setattr(http, "TIMEOUT", 0.05)
     with pytest.raises(ServiceError, match=r"^127.0.0.1 (did not answer|could not be reached)") as caught:
-        http.request(http.session(retries=0), "GET", address, timeout=0.05)
+        fetch_abstracts(["1"], out)
     assert KEY not in "".join(traceback.format_exception(caught.value))
 
 
-def test_a_malformed_address():
+def test_a_malformed_address(server, out, monkeypatch):
+    monkeypatch.setenv("PMPSL_PUBMED_URL", "no address")
     with pytest.raises(ServiceError, match="not a valid"):
-        http.request(http.session(), "GET", "no address")
+        fetch_abstracts(["1"], out)

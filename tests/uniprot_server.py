@@ -13,7 +13,17 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from replies import send
+
 RELEASE = "2026_01"
+STREAM_ERROR = "Error encountered when streaming data. Please try again later."
+#: Failures after status 200: what is sent in place of a body whose first lines are ``start``.
+BROKEN_STREAMS = {
+    "stream error": lambda start: f"{start}\n\n{STREAM_ERROR}\n",
+    "stream error in a row": lambda start: f"{start[:-2]}{STREAM_ERROR}\n",
+    "other error": lambda start: f"{start}Internal server error\n",
+    "stream stops": lambda start: start,
+}
 ASPECTS = {"p": "biological process", "f": "molecular function", "c": "cellular component"}
 HEADERS = {
     "accession": "Entry",
@@ -63,10 +73,11 @@ def rows_from_tables(locations, annotations, organism=9606):
 def serve(rows, ontology_text=None, *, inactive=None, faults=None, log=None):
     """Serve ``rows`` and give the base address.
 
-    A row maps the names in ``HEADERS`` to text, and may have ``organism_id``, ``reviewed`` and ``sec_acc``.
-    ``inactive`` maps an accession to its successors: none if deleted, one if merged, more if demerged.
-    Each request takes the first item out of ``faults``: None for the proper answer, "cut" for half of
-    it, or a status, body and headers to send instead. Each request's path is appended to ``log``.
+    A row maps the names in ``HEADERS`` to text, and may have ``organism_id``, ``lineage`` (the taxa above
+    it), ``reviewed`` and ``sec_acc``. ``inactive`` maps an accession to its successors: none if deleted, one
+    if merged, more if demerged. Each request takes the first item out of ``faults``: None for the proper
+    answer, a name from ``BROKEN_STREAMS`` or ``replies``, or a status, body and headers to send instead.
+    Each request's path is appended to ``log``.
     """
     service = Service(rows, ontology_text, inactive or {})
 
@@ -76,12 +87,10 @@ def serve(rows, ontology_text=None, *, inactive=None, faults=None, log=None):
                 log.append(self.path)
             fault = faults.pop(0) if faults else None
             status, text, headers = fault if isinstance(fault, tuple) else service.answer(base, self.path)
-            body = text.encode()
-            self.send_response(status)
-            for name, value in {"Content-Length": len(body), "x-uniprot-release": RELEASE, **headers}.items():
-                self.send_header(name, str(value))
-            self.end_headers()
-            self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
+            if isinstance(fault, str) and fault in BROKEN_STREAMS:
+                lines = text.splitlines(keepends=True)
+                text = BROKEN_STREAMS[fault]("".join(lines[: (len(lines) + 1) // 2]))
+            send(self, status, text, {"x-uniprot-release": RELEASE, **headers}, fault)
 
         def log_message(self, *arguments):
             """Stay quiet."""
@@ -97,6 +106,17 @@ def serve(rows, ontology_text=None, *, inactive=None, faults=None, log=None):
 
 def refusal(message, status=400):
     return status, json.dumps({"messages": [message]}), {}
+
+
+def searchable(row):
+    """``organism_id`` matches one taxon, and ``taxonomy_id`` those above it too."""
+    organism = row.get("organism_id", 9606)
+    return {
+        "organism_id": organism,
+        "taxonomy_id": f"{organism} {row.get('lineage', '')}",
+        "reviewed": row.get("reviewed", True),
+        "sec_acc": row.get("sec_acc", ""),
+    }
 
 
 class Service:
@@ -127,12 +147,9 @@ class Service:
         found = list(self.rows.values())
         for clause in options.get("query", "").split(" AND "):
             field, _, value = clause.strip("()").partition(":")
-            defaults = {"organism_id": 9606, "reviewed": "true", "sec_acc": ""}
-            if field not in defaults:
+            if field not in searchable({}):
                 return refusal(f"'{field}' is not a valid search field")
-            found = [
-                row for row in found if value.lower() in str(row.get(field, defaults[field])).lower().split()
-            ]
+            found = [row for row in found if value.lower() in str(searchable(row)[field]).lower().split()]
         start = self.cursors.get(options.get("cursor"), 0)
         headers = {"x-total-results": len(found)}
         if start + size < len(found):

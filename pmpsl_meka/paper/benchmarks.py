@@ -5,6 +5,7 @@ folder that ``PMPSL_DATA`` names.
 """
 
 import csv
+import hashlib
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,6 +19,8 @@ from ..core.metrics import METRICS, Metrics
 from ..core.predictions import Predictions
 from ..formats.arff import read_arff
 from ..formats.label_lists import read_authors_csv
+from ..services import http
+from ..services.downloads import base_url, save
 
 LEAK_SENTENCE = (
     "The published figures are inflated: the features were encoded once from all labels, each held-out "
@@ -119,16 +122,20 @@ def _obtain(name: str) -> Path:
 
 
 def _download(name: str, digest: str) -> Path:
-    import pooch
-
     target = cache_folder() / "paper" / name
-    source = os.environ.get("PMPSL_PAPER_URL", _SOURCE).rstrip("/")
-    pooch.get_logger().setLevel("WARNING")
+    if target.is_file() and sha256(target) == digest:
+        return target
+
+    def check(content: bytes) -> None:
+        if hashlib.sha256(content).hexdigest() != digest:
+            raise http.PassingError("it arrived cut off or altered")
+
     try:
-        return Path(pooch.retrieve(f"{source}/{quote(name)}", f"sha256:{digest}", target.name, target.parent))
-    except (OSError, ValueError) as error:
-        cause = "it arrived cut off or altered" if "SHA256" in str(error) else type(error).__name__
+        content = http.download(f"{base_url('PMPSL_PAPER_URL', _SOURCE)}/{quote(name)}", check)
+    except ServiceError as error:
         raise ServiceError(
-            f"cannot download the authors' {name} ({cause}). Try again, or set PMPSL_DATA to a copy "
+            f"cannot download the authors' {name} ({error}). Try again, or set PMPSL_DATA to a copy "
             "of the GitHub repository SummerXinTong/PMPSL-GRAKEL."
         ) from error
+    save(target, content)
+    return target

@@ -5,8 +5,8 @@ import io
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 
 from ..core.errors import InputError, ServiceError
 from ..core.folders import cache_folder
@@ -16,6 +16,7 @@ from ..formats.identifiers import examples, parse_pmids
 from ..formats.jsonl import write_jsonl
 from ..formats.pubmed_xml import parse_pubmed_xml
 from . import http
+from .downloads import base_url
 
 EFETCH = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/efetch.fcgi"
 BATCH = 200
@@ -29,7 +30,7 @@ def fetch_abstracts(
     *,
     email: str | None = None,
     api_key: str | None = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: http.Progress | None = None,
 ) -> list[str]:
     """Write the records of these ids to ``out`` as JSON Lines, and return notes on what is lacking.
 
@@ -69,31 +70,35 @@ def _notes(wanted: list[str], found: dict[str, Article], *, anonymous: bool) -> 
 
 class _Efetch:
     def __init__(self, email: str | None, api_key: str | None) -> None:
-        self.url = os.environ.get("PMPSL_PUBMED_URL") or EFETCH
+        self.url = base_url("PMPSL_PUBMED_URL", EFETCH)
         self.email = (email or os.environ.get("NCBI_EMAIL", "")).strip() or None
         self.api_key = (api_key or os.environ.get("NCBI_API_KEY", "")).strip() or None
         self.pause = 1 / (RATE_WITH_KEY if self.api_key else RATE)
-        self.client = http.session(least_wait=self.pause)
+        self.client = http.session()
 
     def get(self, pmids: list[str]) -> list[Article]:
-        """One request, by POST, which takes long lists and keeps the key out of the address."""
         from filelock import FileLock
 
-        form = {"db": "pubmed", "retmode": "xml", "id": ",".join(pmids), "tool": "pmpsl-meka"}
-        sender = {"email": self.email, "api_key": self.api_key}
         # NCBI's limit is for the whole machine, so downloads that run at once take turns.
         with FileLock(cache_folder() / "pubmed" / "turn.lock"):
-            time.sleep(self.pause)
-            response = http.request(self.client, "POST", self.url, data=form | sender, accept=(400,))
-        if not response.ok:
+            return http.retried(lambda: self._ask(pmids))
+
+    def _ask(self, pmids: list[str]) -> list[Article]:
+        """One request, by POST, which takes long lists and keeps the key out of the address."""
+        form = {"db": "pubmed", "retmode": "xml", "id": ",".join(pmids), "tool": "pmpsl-meka"}
+        sender = {"email": self.email, "api_key": self.api_key}
+        time.sleep(self.pause)
+        reply = http.request(self.client, self.url, form=form | sender, accept=(400,))
+        if reply.status == 400:
             advice = ": check the API key" if self.api_key else ""
             raise ServiceError(f"PubMed refused the request with HTTP status 400{advice}")
-        try:
-            return list(parse_pubmed_xml(io.BytesIO(response.content), "PubMed's answer"))
-        except InputError:
-            # The answer is not quoted, because NCBI's error messages repeat the API key.
-            cause = "PubMed sent an error or a damaged answer instead of records"
-            raise ServiceError(f"{cause}: try again later, and the download will resume") from None
+        # An error may follow some records. No abstract can hold this tag, since its text is escaped.
+        if b"<ERROR>" not in reply.body:
+            with suppress(InputError):
+                return list(parse_pubmed_xml(io.BytesIO(reply.body), "PubMed's answer"))
+        # The answer is not quoted, because NCBI's error messages repeat the API key.
+        cause = "PubMed sent an error or a damaged answer instead of records"
+        raise http.PassingError(f"{cause}: try again later, and the download will resume")
 
 
 @contextmanager
