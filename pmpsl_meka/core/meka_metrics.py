@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
@@ -56,6 +56,7 @@ class Measure(Generic[Value]):
     better: int = HIGHER
     scored: bool = False
     row_mean: bool = True
+    per_label: ClassVar[bool] = False
 
     def __set_name__(self, owner: type, key: str) -> None:
         self.key = key
@@ -75,7 +76,11 @@ def figure(values: Any) -> Figure:
     return float(values) if math.isfinite(values) else None
 
 
-_One, _Each = Measure[float], Measure[PerLabel]
+class _Each(Measure[PerLabel]):
+    per_label = True
+
+
+_One = Measure[float]
 
 
 class MekaMetrics(Tabular):
@@ -182,6 +187,7 @@ MEASURES: dict[str, Measure[Any]] = {
 
 def side_by_side(results: Sequence[tuple[str, MekaMetrics]]) -> Table:
     """A column for each named result, and a row for each overall measure that any of them has."""
-    rows = [(name, *(metrics[name] for _, metrics in results)) for name in MEASURES]
-    known = [row for row in rows if any(isinstance(cell, float) for cell in row)]
+    overall = [name for name, measure in MEASURES.items() if not measure.per_label]
+    rows = [(name, *(metrics[name] for _, metrics in results)) for name in overall]
+    known = [row for row in rows if set(row[1:]) != {None}]
     return DecimalTable(("measure", *(name for name, _ in results)), [*known])

@@ -17,7 +17,7 @@ ALPHA = 0.05
 #: What methods can be ranked by, and which way is better. Meka's accuracy is the paper's.
 DIRECTIONS = {
     **{title(key): LOWER if key == "absolute_false" else HIGHER for key in METRICS if key != "accuracy"},
-    **{name: m.better for name, m in MEASURES.items() if m.better != NEITHER and "per label" not in name},
+    **{name: m.better for name, m in MEASURES.items() if m.better != NEITHER and not m.per_label},
 }
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -86,12 +86,14 @@ class Standings(Tabular):
     def datasets(self) -> list[str]:
         return list(next(iter(self.entries.values())))
 
+    @property
+    def heading(self) -> str:
+        return self.measure[0].upper() + self.measure[1:]
+
     def caption(self) -> str:
         spread = any(entry.sd is not None for row in self.entries.values() for entry in row.values())
-        return (
-            f"{self.measure}{', mean ± standard deviation over the folds' * spread}; "
-            f"{'higher' if DIRECTIONS[self.measure] == HIGHER else 'lower'} is better."
-        )
+        better = "Higher" if DIRECTIONS[self.measure] == HIGHER else "Lower"
+        return "Mean ± standard deviation over the folds. " * spread + f"{better} is better."
 
     def verdict(self) -> str:
         """The test's outcome in words."""
@@ -166,7 +168,7 @@ class Standings(Tabular):
             [
                 r"\begin{table}",
                 r"\centering",
-                f"\\caption{{{_latex(f'{self.caption()} {self.verdict()}')}}}",
+                f"\\caption{{{_latex(f'{self.heading}. {self.caption()} {self.verdict()}')}}}",
                 f"\\begin{{tabular}}{{l{'r' * (len(lines[0]) - 1)}}}",
                 *(r"\hline", head, r"\hline", *body, r"\hline"),
                 r"\end{tabular}",
@@ -175,7 +177,7 @@ class Standings(Tabular):
         )
 
     def __repr__(self) -> str:
-        return f"{self.caption()}\n{self.table()}\n\n{self.verdict()}"
+        return f"{self.heading}. {self.caption()}\n{self.table()}\n\n{self.verdict()}"
 
 
 def _latex(text: str) -> str:

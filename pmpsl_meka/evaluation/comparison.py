@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.errors import InputError
+from ..core.meka_metrics import MEASURES, DecimalTable, MekaMetrics, side_by_side
 from ..core.metrics import Metrics
 from ..core.predictions import Predictions, join_names, numbered, unnamed_locations
 from ..core.results import Run
 from ..core.table import Table, title
-from ..formats.meka_output import PRINTED_PRECISION
+from ..formats.meka_output import agree, near
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,10 @@ class Difference(NamedTuple):
 
 @dataclass(eq=False)
 class Comparison:
-    """``differences`` and ``test`` are None where a side has no rows; ``same`` then rests on the metrics."""
+    """``differences`` and ``test`` are None where a side has no rows; ``same`` then rests on the metrics.
+
+    ``test`` is also None where neither side has true labels.
+    """
 
     a: Run
     b: Run
@@ -69,6 +73,12 @@ class Comparison:
         rows = [(title(key), a, b, None if a is None or b is None else a - b) for key, a, b in pairs]
         return Table(("metric", "A", "B", "A - B"), rows)
 
+    def meka_table(self) -> Table:
+        """Meka's measures, as :meth:`table` has the paper's."""
+        table = side_by_side([("A", self.a.metrics.meka), ("B", self.b.metrics.meka)])
+        rows = [(name, a, b, None if a is None or b is None else a - b) for name, a, b in table.rows]  # type: ignore[operator]
+        return DecimalTable((*table.header, "A - B"), [*rows])
+
     def to_dict(self) -> dict[str, Any]:
         return {
             "runs": [self.a.to_dict(), self.b.to_dict()],
@@ -82,12 +92,22 @@ class Comparison:
 def compare_runs(a: Run, b: Run) -> Comparison:
     notes = a.notes + b.notes
     if a.predictions is None or b.predictions is None:
+        for run in (a, b):
+            if run.metrics.accuracy is None:
+                raise InputError(" ".join(run.notes) or f"{run.name} has no metrics to compare")
         notes.append("A side has no rows, so the metrics are compared at Meka's three decimals.")
         return Comparison(a, b, _same_as_printed(a.metrics, b.metrics), notes=notes)
     first, second = _same_rows(*_same_locations(a.predictions, b.predictions))
     if len(first) < max(len(a.predictions), len(b.predictions)):
         notes.append(
             f"Compared: the {len(first):,} shared rows of {len(a.predictions):,} and {len(b.predictions):,}."
+        )
+    if first.true.any() != second.true.any() and None in (a.metrics.accuracy, b.metrics.accuracy):
+        labelled, lacking = (a, b) if first.true.any() else (b, a)
+        first, second = (replace(side, true=first.true | second.true) for side in (first, second))
+        notes = [note for note in notes if note not in lacking.notes]
+        notes.append(
+            f"{lacking.name} holds no true labels: those of {labelled.name} are used, in their order."
         )
     if (clash := np.flatnonzero((first.true != second.true).any(axis=1))).size:
         raise InputError(
@@ -104,18 +124,25 @@ def compare_runs(a: Run, b: Run) -> Comparison:
         )
         for row in np.flatnonzero((first.predicted != second.predicted).any(axis=1))
     ]
-    a, b = (
-        Run(run.name, Metrics.of(rows, run.metrics.retrieval is not None), rows, run.folder)
-        for run, rows in ((a, first), (b, second))
-    )
-    return Comparison(a, b, not differences, differences, PairedTest.of(first, second), notes)
+    if a.metrics.accuracy is None and b.metrics.accuracy is None:
+        return Comparison(a, b, not differences, differences, notes=notes)
+    test = PairedTest.of(first, second)
+    return Comparison(_on(a, first), _on(b, second), not differences, differences, test, notes)
+
+
+def _on(run: Run, rows: Predictions) -> Run:
+    """The run on the rows that are compared. What Meka printed holds only for all of them."""
+    printed = run.metrics.meka.printed
+    meka = MekaMetrics(rows, printed if len(rows) == run.metrics.rows else dict.fromkeys(printed))
+    metrics = replace(Metrics.of(rows, run.metrics.retrieval is not None), meka=meka)
+    return Run(run.name, metrics, rows, run.folder)
 
 
 def _same_as_printed(a: Metrics, b: Metrics) -> bool:
     if None not in (a.rows, b.rows) and a.rows != b.rows:
         return False
-    pairs = zip(a.to_dict().values(), b.to_dict().values(), strict=False)
-    return all(abs(x - y) <= PRINTED_PRECISION for x, y in pairs if x is not None and y is not None)
+    of_sets = [name for name, measure in MEASURES.items() if not measure.scored]
+    return agree(a, b) and all(near(a.meka[name], b.meka[name]) for name in of_sets)
 
 
 def _same_locations(a: Predictions, b: Predictions) -> tuple[Predictions, Predictions]:

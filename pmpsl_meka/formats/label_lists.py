@@ -58,7 +58,9 @@ def read_authors_csv(path: PathArg, label_count: int | None = None) -> Predictio
             raise InputError.at(path, number, f"has more rows than the limit of {limits.MAX_ROWS:,}")
     if not rows:
         raise InputError.at(
-            path, None, "is not Meka's output, one of the authors' result files or predictions.tsv"
+            path,
+            None,
+            "is not Meka's output or predictions, one of the authors' result files or predictions.tsv",
         )
     if (named := re.search(r"_rakel_k_\d+_x_(\d+)\.csv$", str(path))) and len(rows) < int(named[1]):
         raise InputError.at(path, None, f"is cut off: it has {len(rows)} of the {named[1]} rows in its name")

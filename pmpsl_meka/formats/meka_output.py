@@ -1,232 +1,196 @@
-"""Meka's text output, at any verbosity and in any number format.
+"""Meka's text output as results: one for each classifier and data set, with its folds pooled."""
 
-A file may hold several results, as one command for each fold gives. They are pooled.
-"""
-
-import math
-import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, NoReturn
+from pathlib import Path
 
 import numpy as np
 
 from ..core import limits
-from ..core.datasets import Floats
 from ..core.errors import InputError
+from ..core.meka_metrics import MEASURES, Figure, MekaMetrics, figure
 from ..core.metrics import LabelMetrics, Metrics
-from ..core.predictions import Predictions, numbered, unnamed_locations
+from ..core.predictions import Predictions, numbered
 from .files import PathArg, read_lines
-from .label_lists import from_index_rows, parse_index_row
+from .meka_log import Log, from_printed, read_logs, starts_result
 
 #: Meka prints its metrics with three decimals.
-PRINTED_PRECISION = 0.0005 + 1e-9
-
-_HEADINGS = ("== Individual Errors", "== Model info", "== Evaluation Info", "== Predictive Performance")
-_LAST_HEADING = "== Additional Measurements"
-_KEY_WIDTH = 31
-_SCORE_ROW = re.compile(r"\[([01 ]*)\] \[([^\]]*)\]")
+_PRINTED_PRECISION = 0.0005 + 1e-9
+PLACEHOLDERS = "every true label set is empty, so the test rows' labels are placeholders or missing"
 
 
-class MekaOutput(NamedTuple):
-    """``predictions`` is None where the output has no rows, or too few decimals to tell them."""
+@dataclass(frozen=True)
+class Result:
+    """What a file tells of one method on one data set.
 
+    :ivar predictions: None where the file has no rows, or too few decimals to tell them
+    :ivar by_fold: each fold's own metrics, where the file holds the folds one by one
+    """
+
+    name: str
     metrics: Metrics
-    predictions: Predictions | None
-    notes: list[str]
+    predictions: Predictions | None = None
+    notes: list[str] = field(default_factory=list)
+    dataset: str = ""
+    method: str = ""
+    by_fold: list[Metrics] = field(default_factory=list)
+
+    def without_metrics(self, reason: str) -> "Result":
+        metrics = Metrics(self.metrics.rows, labels=dict.fromkeys(self.metrics.labels, LabelMetrics()))
+        return replace(self, metrics=metrics, notes=[f"{self.name} has no metrics: {reason}."], by_fold=[])
 
 
 def is_meka_output(path: PathArg) -> bool:
-    starts = (*_HEADINGS, "|==== PREDICTIONS", "Evaluation Options:")
-    return any(line.lstrip().startswith(starts) for line in read_lines(path, limits.MAX_WHOLE_BYTES))
+    lines = map(str.lstrip, read_lines(path, limits.MAX_WHOLE_BYTES))
+    return any(starts_result(line) or line.startswith("Evaluation Options:") for line in lines)
 
 
-def read_meka_output(path: PathArg) -> MekaOutput:
+def read_meka_output(path: PathArg) -> list[Result]:
     """Read what Meka's command line or Explorer printed."""
-    results = [result.interpret() for result in _results(path)]
-    if not results:
+    methods = _grouped(read_logs(path), lambda log: (_method(log), log.text("Number of labels (L)")))
+    if not methods:
         raise InputError.at(
             path, None, "holds no result of Meka's: the command failed, or its output is cut off"
         )
-    if len({len(result.metrics.labels) for result in results}) > 1:
-        raise InputError.at(
-            path, None, "holds results with different numbers of labels: keep one in the file"
+    runs = [run for logs in methods for run in _runs(logs)]
+    return list(map(_result, _names(path, [logs[0] for logs in runs]), runs))
+
+
+def _grouped(logs: Iterable[Log], key: Callable[[Log], Hashable]) -> list[list[Log]]:
+    groups: dict[Hashable, list[Log]] = {}
+    for log in logs:
+        groups.setdefault(key(log), []).append(log)
+    return list(groups.values())
+
+
+def _runs(logs: list[Log]) -> list[list[Log]]:
+    """One method's results, with those together that are the folds of one run."""
+    parts = [log for log in logs if not log.is_whole_run()]
+    # The files of folds may each have a name of their own.
+    datasets = [parts] if _cover_all_rows(parts) else _grouped(parts, lambda log: log.text("Dataset"))
+    runs = [[log] for log in logs if log.is_whole_run()]
+    for found in datasets:
+        runs += [[log] for log in found] if _same_test_set(found) else [found]
+    return runs
+
+
+def _cover_all_rows(logs: list[Log]) -> bool:
+    tested = [log.number("Number of test instances") or 0 for log in logs]
+    trained = [log.number("Number of training instances") or 0 for log in logs]
+    return any(tested) and {a + b for a, b in zip(tested, trained, strict=True)} == {sum(tested)}
+
+
+def _same_test_set(logs: list[Log]) -> bool:
+    """As when one split is run under several thresholds."""
+    keys = ("Number of test instances", "Label cardinality (test set)")
+    tests = {(*map(log.text, keys), *(text.partition("]")[0] for _, text in log.rows)) for log in logs}
+    return len(tests) == 1 and not _cover_all_rows(logs) and (logs[0].number(keys[0]) or 2) > 1
+
+
+def _method(log: Log) -> str:
+    options = log.text("Options").removeprefix("[").removesuffix("]").replace(", ", " ")
+    return f"{log.text('Classifier')} {options}".strip().replace("meka.classifiers.multilabel.", "")
+
+
+def _names(path: PathArg, logs: Sequence[Log]) -> list[str]:
+    """The file's name, and as little more as tells its results apart."""
+    details: list[list[str]] = [[] for _ in logs]
+    for describe in (
+        lambda log: log.text("Classifier").rpartition(".")[2],
+        lambda log: log.text("Dataset"),
+        lambda log: _method(log).rpartition("-W weka.")[2].partition(" ")[0].rpartition(".")[2],
+    ):
+        longer = [[*words, describe(log)] for words, log in zip(details, logs, strict=True)]
+        if len(set(map(tuple, longer))) > len(set(map(tuple, details))):
+            details = longer
+    names = [" ".join(words).strip() for words in details]
+    counts = Counter(names)
+    names = [name if counts[name] == 1 else f"{name} result {at}".strip() for at, name in enumerate(names, 1)]
+    return [f"{Path(path).name}: {name}" if name else Path(path).name for name in names]
+
+
+def _result(name: str, logs: list[Log]) -> Result:
+    parts = [_part(name, log) for log in logs]
+    if len({len(part.metrics.labels) for part in parts}) > 1:
+        raise InputError.at(logs[0].path, None, "holds folds with different numbers of labels")
+    result = parts[0] if len(parts) == 1 else _pooled(parts, logs[0].has_votes())
+    result = replace(result, dataset=logs[0].text("Dataset"), method=_method(logs[0]))
+    return result.without_metrics(PLACEHOLDERS) if all(map(_unlabelled, logs, parts)) else result
+
+
+def _unlabelled(log: Log, part: Result) -> bool:
+    if part.predictions is not None:
+        return not part.predictions.true.any()
+    return log.number("Label cardinality (test set)") == 0 or log.number("Hamming score") is None
+
+
+def _part(name: str, log: Log) -> Result:
+    """The rows count only if they give the printed metrics."""
+    printed = log.printed()
+    if (rows := log.predictions(len(printed.labels))) is None:
+        return Result(name, printed, notes=[f"{log.path} has no rows, which need -verbosity 5 or more."])
+    metrics, borderline = Metrics.of(rows), log.borderline(rows)
+    note = f"{log.path}: {borderline} rounded scores are too near the threshold to tell their side. "
+    if printed.absolute_false is None or (agree(metrics, printed) and _labels_agree(metrics, printed)):
+        kept = {
+            key: printed.meka[key]
+            for key, measure in MEASURES.items()
+            if (measure.scored and not (log.has_votes() and rows.scores is not None))
+            or (not near(metrics.meka[key], printed.meka[key]))
+        }
+        notes = [note + "Taken as printed, they give Meka's own metrics."] * bool(borderline)
+        return Result(name, replace(metrics, meka=MekaMetrics(rows, kept)), rows, notes)
+    if log.lacks_labels():
+        note = (
+            f"{log.path}: some true labels are missing. Only the printed metrics, which skip them, are used."
         )
-    if len(results) == 1:
-        return results[0]
-    notes = [f"{path} holds {len(results)} results, which are pooled as the folds of one run."]
-    notes += dict.fromkeys(note for result in results for note in result.notes)
-    parts = [result.predictions for result in results if result.predictions is not None]
-    if len(parts) < len(results):
-        return MekaOutput(_pool_printed([result.metrics for result in results]), None, notes)
-    true, predicted = np.vstack([part.true for part in parts]), np.vstack([part.predicted for part in parts])
-    scores = [part.scores for part in parts if part.scores is not None]
-    pooled = Predictions(
-        numbered(len(true)),
-        parts[0].locations,
-        true,
-        predicted,
-        np.vstack(scores) if len(scores) == len(parts) else None,
-    )
-    return MekaOutput(Metrics.of(pooled), pooled, notes)
+    elif borderline:
+        note += "Only the printed metrics are used; -verbosity 5 gives the rows."
+    elif rows.true.any():
+        raise InputError.at(log.path, None, "is damaged: its rows do not give the metrics that it prints")
+    return Result(name, printed, notes=[note])
 
 
-def _pool_printed(parts: list[Metrics]) -> Metrics:
-    sizes = [part.rows or 0 for part in parts]
-
-    def mean(key: str) -> float | None:
-        values = [getattr(part, key) for part in parts]
-        return None if None in values or not sum(sizes) else float(np.average(values, weights=sizes))
-
-    figures = {key: mean(key) for key in ("accuracy", "absolute_true", "absolute_false")}
-    return replace(Metrics(sum(sizes), labels=dict.fromkeys(parts[0].labels, LabelMetrics())), **figures)  # type: ignore[arg-type]
+def near(a: Figure, b: Figure) -> bool:
+    """False only for two numbers that differ at Meka's three decimals."""
+    return not (isinstance(a, float) and isinstance(b, float)) or abs(a - b) <= _PRINTED_PRECISION
 
 
-@dataclass
-class _Result:
-    """The text of one result: its rows and its ``key  value`` fields, each with its line number."""
-
-    path: PathArg
-    stated_rows: int | None = None
-    rows: list[tuple[int, str]] = field(default_factory=list)
-    fields: dict[str, tuple[int, str]] = field(default_factory=dict)
-
-    def numbers(self, key: str) -> list[float]:
-        """A field's number or list of numbers; none if it is absent or blank."""
-        line, text = self.fields.get(key, (0, ""))
-        return _numbers(self.path, line, text.strip("[] "))
-
-    def figure(self, key: str, at: int = 0) -> float | None:
-        found = self.numbers(key)[at : at + 1]
-        return found[0] if found and math.isfinite(found[0]) else None
-
-    def interpret(self) -> MekaOutput:
-        printed = self._printed_metrics()
-        if self.stated_rows is None:
-            if (self.figure("Verbosity") or 0) >= 5:
-                raise InputError.at(self.path, None, "is cut off: the rows at its start are missing")
-            return MekaOutput(printed, None, [f"{self.path} has no rows, which need -verbosity 5 or more."])
-        if len(self.rows) != self.stated_rows or not self.rows:
-            raise InputError.at(
-                self.path, None, f"is cut off: it has {len(self.rows)} of {self.stated_rows} rows"
-            )
-        if self.figure("Verbosity") == 5:
-            indices = [parse_index_row(text) or self._bad_row(line) for line, text in self.rows]
-            predictions, borderline = from_index_rows(self.path, indices, len(printed.labels)), 0
-        else:
-            predictions, borderline = self._from_scores(len(printed.labels))
-        metrics = Metrics.of(predictions)
-        agree = _within_precision(metrics, printed)
-        if not borderline:
-            if not agree:
-                raise InputError.at(
-                    self.path, None, "is damaged: its rows do not give the metrics that it prints"
-                )
-            return MekaOutput(metrics, predictions, [])
-        note = f"{self.path}: {borderline} rounded scores are too near the threshold to tell their side. "
-        if agree:
-            return MekaOutput(
-                metrics, predictions, [note + "Taken as printed, they give Meka's own metrics."]
-            )
-        return MekaOutput(
-            printed, None, [note + "Only the printed metrics are used; -verbosity 5 gives the rows."]
-        )
-
-    def _printed_metrics(self) -> Metrics:
-        count, hamming = self.figure("Number of labels (L)"), self.figure("Hamming score")
-        if self.fields.get("Type", (0, ""))[1].startswith("MT"):
-            raise InputError.at(
-                self.path, self.fields["Type"][0], "is a multi-target result, not a multi-label one"
-            )
-        if count is None and self.figure("N_test") is None:
-            raise InputError.at(
-                self.path, None, "is cut off or damaged: it does not give the number of labels"
-            )
-        if (
-            not 0 <= (count := count or len(self.numbers("Label indices"))) <= limits.MAX_LABELS
-            or hamming is None
-        ):
-            raise InputError.at(self.path, None, "is cut off or damaged: its labels or metrics are missing")
-        rows = self.figure("Number of test instances") or self.figure("N_test")
-        return Metrics(
-            rows=int(rows) if rows else self.stated_rows,
-            accuracy=self.figure("Accuracy"),
-            absolute_true=self.figure("Exact match"),
-            absolute_false=round(1 - hamming, 3),
-            labels={
-                name: LabelMetrics(
-                    sn=self.figure("Recall (per label)", at), acc=self.figure("Accuracy (per label)", at)
-                )
-                for at, name in enumerate(unnamed_locations(int(count)))
-            },
-        )
-
-    def _from_scores(self, count: int) -> tuple[Predictions, int]:
-        """The rows of verbosity 6 and up, and how many scores may have been rounded across the threshold."""
-        cells = []
-        for line, text in self.rows:
-            match = _SCORE_ROW.fullmatch(text) or self._bad_row(line)
-            cells.append([_numbers(self.path, line, part) for part in match.groups()])
-            if {len(part) for part in cells[-1]} != {count}:
-                self._bad_row(line)
-        true, scores = np.array(cells).transpose(1, 0, 2)
-        threshold = np.array(self.numbers("Threshold"))
-        if len(threshold) not in (1, count):
-            raise InputError.at(self.path, None, "is cut off or damaged: it does not give the threshold")
-        predictions = Predictions(
-            numbered(len(true)), unnamed_locations(count), true == 1, scores >= threshold, scores
-        )
-        return predictions, self._borderline(scores, threshold)
-
-    def _borderline(self, scores: Floats, threshold: Floats) -> int:
-        if "RAkEL" in self.fields.get("Classifier", (0, ""))[1]:
-            return 0  # vote counts are whole numbers, printed exactly
-        decimals = min(max((self.figure("Verbosity") or 6) - 5, 1), 17)
-        return int((np.abs(scores - threshold) <= 0.5 * 10.0**-decimals).sum())
-
-    def _bad_row(self, line: int) -> NoReturn:
-        raise InputError.at(
-            self.path, line, "is cut off or damaged: expected a row's true and predicted labels"
-        )
+def agree(a: Metrics, b: Metrics) -> bool:
+    """Whether the metrics that both sides have are the same at Meka's three decimals."""
+    return all(map(near, a.to_dict().values(), b.to_dict().values()))
 
 
-def _within_precision(exact: Metrics, printed: Metrics) -> bool:
-    pairs = list(zip(exact.to_dict().values(), printed.to_dict().values(), strict=True))
-    pairs += [
-        (label.acc, printed.labels[name].acc)
-        for name, label in exact.labels.items()
-        if name in printed.labels
-    ]
-    return all(abs(a - b) <= PRINTED_PRECISION for a, b in pairs if a is not None and b is not None)
+def _labels_agree(exact: Metrics, printed: Metrics) -> bool:
+    return all(map(near, exact.meka.label_accuracy or (), printed.meka.label_accuracy or ()))
 
 
-def _numbers(path: PathArg, line: int, text: str) -> list[float]:
-    """Numbers with a decimal point or comma, separated by spaces or, in a Java list, by ``", "``."""
-    try:
-        return [float(word.rstrip(",").replace(",", ".")) for word in text.split()]
-    except ValueError:
-        raise InputError.at(path, line, f"is damaged: expected numbers, not {text[:40]!r}") from None
+def _pooled(parts: list[Result], exact_scores: bool) -> Result:
+    name, folds = parts[0].name, [part.metrics for part in parts]
+    notes = [f"{name} holds {len(parts)} results, which are pooled as the folds of one run."]
+    notes += dict.fromkeys(note for part in parts for note in part.notes)
+    rows = [part.predictions for part in parts if part.predictions is not None]
+    if len(rows) < len(parts):
+        total = sum(fold.rows or 0 for fold in folds) or None
+        metrics = from_printed(total, len(folds[0].labels), {key: _mean(folds, key) for key in MEASURES})
+        return Result(name, metrics, None, notes, by_fold=folds)
+    true, predicted = np.vstack([part.true for part in rows]), np.vstack([part.predicted for part in rows])
+    scores = [part.scores for part in rows if part.scores is not None]
+    all_scores = np.vstack(scores) if len(scores) == len(rows) else None
+    pooled = Predictions(numbered(len(true)), rows[0].locations, true, predicted, all_scores)
+    printed = {
+        key: _mean(folds, key)
+        for key, measure in MEASURES.items()
+        if measure.scored and not (exact_scores and all_scores is not None)
+    }
+    metrics = replace(Metrics.of(pooled), meka=MekaMetrics(pooled, printed))
+    return Result(name, metrics, pooled, notes, by_fold=folds)
 
 
-def _results(path: PathArg) -> Iterator[_Result]:
-    result, section, number = None, "", 0
-    for number, raw in enumerate(read_lines(path, limits.MAX_WHOLE_BYTES), 1):
-        line = raw.strip()
-        if line.startswith((*_HEADINGS, _LAST_HEADING)):
-            if result is not None and section.startswith(_LAST_HEADING):
-                break
-            result, section = result or _Result(path), line
-        elif result is None or section == "== Model info":
-            continue
-        elif stated := re.match(r"\|=+ PREDICTIONS \(N=(\d{1,7})\.0\)", line):
-            result.stated_rows = int(stated[1])
-        elif row := re.fullmatch(r"\| *\d+ (.*)", line):
-            result.rows.append((number, row[1]))
-        elif line:
-            key, value = line[:_KEY_WIDTH].strip(), line[_KEY_WIDTH:].strip()
-            result.fields.setdefault(key, (number, value))
-            if key in ("Total Time", "Total_time") and value:  # the last line of a result
-                yield result
-                result, section = None, ""
-    if result is not None:
-        raise InputError.at(path, number, "is cut off before the line Total Time, or is no whole evaluation")
+def _mean(folds: Sequence[Metrics], key: str) -> Figure:
+    """The whole run's figure, if those of its folds give it."""
+    values, sizes = [fold.meka[key] for fold in folds], [fold.rows or 0 for fold in folds]
+    if not MEASURES[key].row_mean or None in values or min(sizes) < 1 or len(set(map(np.size, values))) > 1:  # type: ignore[arg-type]
+        return None
+    return figure(np.average(np.array(values, dtype=float), axis=0, weights=sizes))

@@ -32,6 +32,8 @@ class Grid:
     data: Table | None = None
     groups: Sequence[tuple[str, int]] = ()
     style: str = ""
+    title: str = ""
+    latex: str = ""
 
 
 @dataclass

@@ -40,6 +40,8 @@ def _write_parts(section: Section, folder: Path) -> None:
     for grid in section.grids:
         if grid.data is not None:
             write_tsv(folder / "tables" / f"{grid.file}.tsv", *grid.data)
+        if grid.latex:
+            write_text(folder / "tables" / f"{grid.file}.tex", grid.latex)
     for plot in section.plots:
         for extension, content in plot.image._asdict().items():
             with replacing(folder / "plots" / f"{plot.file}.{extension}") as stream:

@@ -132,6 +132,48 @@ def boxes(titles: tuple[str, ...], samples: tuple[Sample, ...]) -> Image:
         return _saved(figure)
 
 
+def critical_difference(
+    ranks: Sequence[tuple[str, float]], groups: Sequence[Sequence[str]], critical: float
+) -> Image:
+    """Demšar's diagram of average ranks, which come best first. Each of ``groups`` gets a bar."""
+    with _style():
+        count, half, rank_of = len(ranks), (len(ranks) + 1) // 2, dict(ranks)
+        sides = [(*_fitted([name for name, _ in side]), side) for side in (ranks[:half], ranks[half:][::-1])]
+        left, right = (margin + 0.3 for _, margin, _ in sides)
+        width = max(_WIDTH, left + right + 2)
+        first_row = 0.26 + 0.09 * len(groups)
+        depth, scale = first_row + _ROW * half, (width - left - right) / max(count - 1, critical)
+        figure = _figure(depth + 0.65, width)
+        axes = figure.add_axes(
+            (0, 0, 1, 1), xlim=(0, width), ylim=(depth, -0.65)
+        )  # inches, from the scale down
+        axes.set_axis_off()
+
+        def at(rank: Any) -> Any:
+            return left + (np.asarray(rank) - 1) * scale
+
+        ticks = range(1, count + 1, int(0.2 / scale) + 1)
+        axes.hlines([0, -0.4], left, at([count, 1 + critical]), color=_INK, linewidth=1)
+        axes.vlines(at(ticks), -0.06, 0, color=_INK, linewidth=1)
+        axes.vlines(at([1, 1 + critical]), -0.44, -0.36, color=_INK, linewidth=1)
+        axes.text(left, -0.49, f"critical difference {critical:.2f}")
+        for tick in ticks:
+            axes.text(at(tick), -0.1, str(tick), ha="center")
+        for (labels, _, side), end, outward in zip(
+            sides, (at(1) - 0.35, at(count) + 0.35), (-1, 1), strict=True
+        ):
+            inner, outer = ("left", "right")[::-outward]
+            for row, (label, (_, rank)) in enumerate(zip(labels, side, strict=True)):
+                y = first_row + _ROW * row
+                axes.plot([at(rank), at(rank), end], [0, y, y], color=_GREY, linewidth=0.8)
+                axes.text(end + 0.05 * outward, y, label, ha=outer, va="center_baseline")
+                axes.text(end, y - 0.03, f"{rank:.2f}", ha=inner, size=_FONT_SIZE - 2)
+        for row, group in enumerate(groups, 1):
+            ends = at([rank_of[group[0]], rank_of[group[-1]]]) + np.array([-0.04, 0.04])
+            axes.hlines(0.03 + 0.09 * row, *ends, color=_COLOURS[0], linewidth=3.5, zorder=3)
+        return _saved(figure)
+
+
 def _draw_boxes(axes: "Axes", rows: Sequence[np.ndarray]) -> None:
     """Three collections cost a fraction of the seven artists for each box that ``Axes.boxplot`` makes."""
     from matplotlib.cbook import boxplot_stats
@@ -223,10 +265,10 @@ def _style() -> Iterator[None]:
         log.removeHandler(silence)
 
 
-def _figure(height: float) -> "Figure":
+def _figure(height: float, width: float = _WIDTH) -> "Figure":
     from matplotlib.figure import Figure
 
-    return Figure((_WIDTH, height))
+    return Figure((width, height))
 
 
 def _axes(figure: "Figure", left: float, bottom: float, height: float) -> "Axes":

@@ -20,6 +20,7 @@ from .locations import (
     sizes_of,
     sizes_plot,
 )
+from .measures import measures_section
 from .summary import describe_test
 
 #: Up to this many runs are all shown in detail. Four sets by three base learners make twelve searches.
@@ -47,6 +48,7 @@ def sections(study: Study) -> list[Section]:
             found.append(
                 confusion_section(run.predictions, f"Confused locations{suffix}", f"{prefix}confused")
             )
+    found.append(measures_section(featured(study), study.runs))
     return [section for section in found if section.grids or section.plots or section.text]
 
 

@@ -13,8 +13,8 @@ from ..evaluation.comparison import Comparison, compare_runs
 from ..evaluation.run_folder import PREDICTIONS, RECORD, read_record
 from ..formats.files import PathArg
 from ..formats.label_lists import read_authors_csv
-from ..formats.meka_output import is_meka_output, read_meka_output
-from ..formats.predictions_table import is_predictions_table, read_predictions
+from ..formats.predictions_table import read_predictions
+from ..formats.results import read_results
 from ..paper.benchmarks import LEAK_SENTENCE, recognize
 
 
@@ -31,7 +31,8 @@ def compare(a: PathArg, b: PathArg, **options: Any) -> Comparison:
     for source in (a, b):
         run, *others = _runs(Path(source), labels)
         if others:
-            raise InputError.at(source, None, f"holds several runs: name one, such as {run.folder}")
+            advice = f"name one, such as {run.folder}" if run.folder else "save each in a file of its own"
+            raise InputError.at(source, None, f"holds several runs: {advice}")
         sides.append(
             replace(run, name=str(source), notes=[note for note in run.notes if note != LEAK_SENTENCE])
         )
@@ -41,25 +42,12 @@ def compare(a: PathArg, b: PathArg, **options: Any) -> Comparison:
 def _runs(path: Path, labels: int | None) -> list[Run]:
     if path.is_dir():
         return _folder_runs(path)
-    if is_predictions_table(path):
-        predictions = read_predictions(path)
-        return [Run(path.name, Metrics.of(predictions), predictions)]
-    if is_meka_output(path):
-        output = read_meka_output(path)
-        return [Run(path.name, output.metrics, output.predictions, notes=output.notes)]
-    return [_authors_run(path, labels)]
-
-
-def _authors_run(path: Path, labels: int | None) -> Run:
-    predictions, notes = read_authors_csv(path, labels), []
     if known := recognize(sha256(path)):
-        predictions, notes = (
-            replace(read_authors_csv(path, len(known.locations)), locations=known.locations),
-            [LEAK_SENTENCE],
-        )
-    elif labels is None:
-        notes = [f"{path}: its indices show {len(predictions.locations)} labels; for more, give --labels."]
-    return Run(path.name, Metrics.of(predictions), predictions, notes=notes)
+        predictions = replace(read_authors_csv(path, len(known.locations)), locations=known.locations)
+        return [Run(path.name, Metrics.of(predictions), predictions, notes=[LEAK_SENTENCE])]
+    return [
+        Run(one.name, one.metrics, one.predictions, notes=one.notes) for one in read_results(path, labels)
+    ]
 
 
 def _folder_runs(folder: Path) -> list[Run]:

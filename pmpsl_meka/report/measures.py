@@ -1,0 +1,75 @@
+"""The sections on Meka's measures, and on how methods rank by them."""
+
+import re
+from collections.abc import Sequence
+
+from ..core.meka_metrics import LOWER, MEASURES, side_by_side
+from ..core.ranking import Ranking, Standings
+from ..core.results import Run
+from ..core.table import Table
+from . import plots
+from .blocks import Cell, Grid, Plot, Section
+from .locations import methods_of
+
+
+def measures_section(shown: Sequence[Run], runs: Sequence[Run]) -> Section:
+    """The ``shown`` runs side by side, or a single one beside its baselines. The file has all ``runs``."""
+    columns = methods_of(shown[0]) if len(shown) == 1 else [(run.name, run.metrics) for run in shown]
+    table = side_by_side([(name, metrics.meka) for name, metrics in columns if metrics.meka.table().rows])
+    if not table.rows:
+        return Section("")
+    names = [name for name, measure in MEASURES.items() if not measure.per_label]
+    data = [
+        (run.name, method, *(metrics.meka[name] for name in names))
+        for run in runs
+        for method, metrics in methods_of(run)
+    ]
+    grid = Grid(
+        "Under Meka's names and to its three decimals; ↓ marks those where lower is better.",
+        [Cell(name) for name in table.header],
+        [
+            [Cell(name + "\xa0↓" * (MEASURES[name].better == LOWER)), *map(Cell, figures)]
+            for name, *figures in table.cells()
+        ],
+        "meka-measures",
+        Table(("run", "method", *names), data),
+        style="snug",
+    )
+    return Section("Meka's measures", [grid])
+
+
+def ranking_sections(ranking: Ranking) -> list[Section]:
+    chosen, *others = ranking.standings.values()
+    return [_ranked("Methods compared", [chosen]), _ranked("Methods by other measures", others)]
+
+
+def _ranked(heading: str, measures: Sequence[Standings]) -> Section:
+    section = Section(heading)
+    for standings in measures:
+        name = "-".join(re.findall(r"[a-z0-9]+", standings.measure.lower()))
+        section.grids.append(_standings_grid(standings, f"ranking-{name}"))
+        if test := standings.friedman:
+            ranks, groups = tuple(standings.average_ranks.items()), tuple(map(tuple, standings.groups()))
+            image = plots.critical_difference(ranks, groups, test.critical_difference)
+            caption = (
+                "Average ranks, the best at the left. A bar joins methods that the test cannot tell apart."
+            )
+            section.plots.append(Plot(standings.heading, caption, image, f"critical-difference-{name}"))
+    return section
+
+
+def _standings_grid(standings: Standings, file: str) -> Grid:
+    table, best = standings.table(), [standings.best(dataset) for dataset in standings.datasets]
+    rows = [
+        [
+            Cell(method),
+            *(Cell(text, "lead" * (method in winners)) for text, winners in zip(texts, best, strict=True)),
+            Cell(rank, "divide"),
+        ]
+        for method, *texts, rank in table.cells()
+    ]
+    header = [*map(Cell, table.header[:-1]), Cell(table.header[-1], "divide")]
+    caption = f"{standings.caption()} The best is in bold. {standings.verdict()}"
+    return Grid(
+        caption, header, rows, file, standings.figures(), title=standings.heading, latex=standings.to_latex()
+    )
