@@ -5,9 +5,11 @@ from hypothesis import given, settings
 from text_samples import OBO, damaged
 
 from pmpsl_meka.core.errors import InputError
-from pmpsl_meka.core.ontology import Term
+from pmpsl_meka.core.ontology import Term, shipped_ontology
 from pmpsl_meka.core.parallel import limit_cores
 from pmpsl_meka.formats.obo import read_ontology
+
+RELEASE = "go/ontology/go-basic_2021-12-15.obo.xz"
 
 
 def read(folder, data, **options):
@@ -67,3 +69,22 @@ def test_damage_gives_terms_or_an_input_error(tmp_path, capfd, data):
     except InputError as error:
         assert "go.obo" in str(error)
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'synonym: "karyon" EXACT [Rhea: 36507]',
+        'synonym: "karyon" EXACT systematic_synonym [GOC:a b, ]',
+        'synonym: "karyon" EXACT []\nis_a: GO:0000001 {source=Rhea: 36507} ! process',
+    ],
+)
+def test_a_malformed_reference_does_not_refuse_the_file(tmp_path, line):
+    ontology = read(tmp_path, OBO.replace("name: nucleus\n", f"name: nucleus\n{line}\n"))
+    assert "karyon" in ontology.terms["GO:0000006"].exact_synonyms
+
+
+def test_the_shipped_table_is_its_release(shared):
+    release, shipped = read_ontology(shared / RELEASE, synonyms=False), shipped_ontology()
+    assert dict(shipped.terms) == release.terms
+    assert (dict(shipped.obsolete), shipped.successors) == (release.obsolete, release.successors)

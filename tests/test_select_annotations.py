@@ -19,9 +19,9 @@ def select(annotations, **options):
     return [annotation.term for annotation in selected.annotations], notes
 
 
-def test_old_ids_are_resolved_and_counted():
+def test_old_ids_are_counted_and_kept_for_models_that_know_them():
     terms, notes = select([(t,) for t in ("chain", "alt", "split", "gone", "loop", "new")], ontology=ONTOLOGY)
-    assert terms == ["c", "p", "f", "new"]
+    assert terms == ["chain", "alt", "split", "gone", "loop", "new"]
     assert [note.partition(": ")[2] for note in notes] == [
         "3 (alt, chain, split).",
         "2 (gone, loop).",

@@ -1,4 +1,4 @@
-"""Bringing proteins' GO terms up to date, and keeping the aspects and evidence that the user wants."""
+"""Keeping the annotations that are evidence, and of those the aspects and codes that the user wants."""
 
 import re
 from collections import Counter
@@ -7,13 +7,18 @@ from dataclasses import replace
 from itertools import chain
 
 from ..core.errors import InputError
-from ..core.ontology import Ontology
+from ..core.ontology import Ontology, shipped_ontology
 from ..core.proteins import Annotation, Protein
 from ..formats.files import PathArg
 from ..formats.identifiers import EVIDENCE_CODES, examples, find_aspect, quote
 
 #: What each distinct annotation of the file has become. Working on these spares a pass for each step.
 _Fates = dict[Annotation, tuple[Annotation, ...]]
+
+
+def says_nothing(annotation: Annotation, ontology: Ontology) -> bool:
+    """GO records that nothing is known with a root term and the code ND, for "no data"."""
+    return annotation.evidence in ("ND", "ECO:0000307") or ontology.is_root(annotation.term)
 
 
 def select_annotations(
@@ -24,31 +29,36 @@ def select_annotations(
     aspects: str | None = None,
     evidence: str | None = None,
 ) -> tuple[list[Protein], list[str]]:
-    """The proteins with their terms resolved and filtered, and notes on what changed.
+    """The proteins with their annotations filtered and given aspects, and notes on what changed.
+
+    Roots and ND rows are dropped. Old ids stay as written, since a model may know them: an encoder reads them
+    as their successors. ``ontology`` is None for the shipped one.
 
     ``aspects`` is like ``"P,F"`` or ``"PF"``. ``evidence`` lists the codes to keep, as in ``"EXP,IDA"``, or
     to drop, as in ``"not:IEA"``. ``source`` names the proteins' file in errors.
     """
     kept_aspects = None if aspects is None else parse_aspects(aspects)
     wanted_code = None if evidence is None else parse_evidence(evidence)
-    if ontology is None and kept_aspects is None and wanted_code is None:
-        return list(proteins), []
     counts = Counter(chain.from_iterable(protein.annotations for protein in proteins))
     fates: _Fates = {annotation: (annotation,) for annotation in counts}
-    notes = [] if ontology is None else _resolve(fates, ontology)
+    notes = (
+        _resolve(fates, counts, ontology or shipped_ontology(), kept_aspects is not None) if counts else []
+    )
     if kept_aspects is not None:
-        advice = "give an ontology, or a file with aspects"
+        advice = "give a newer ontology, or a file with aspects"
         notes += _filter(fates, counts, "aspect", kept_aspects.__contains__, source, advice)
     if wanted_code is not None:
         if eco := next((a.evidence for a in counts if a.evidence.startswith("ECO:")), None):
             raise InputError.at(source, None, f"gives evidence as {quote(eco)}, not as codes such as IEA")
         advice = "use a GAF, a Swiss-Prot flat file or a table with an 'evidence' column"
         notes += _filter(fates, counts, "evidence", wanted_code, source, advice)
-    selected, emptied = [], 0
-    for protein in proteins:
-        kept = tuple(dict.fromkeys(chain.from_iterable(map(fates.__getitem__, protein.annotations))))
-        emptied += bool(protein.annotations) and not kept
-        selected.append(replace(protein, annotations=kept))
+    changed = {annotation for annotation, fate in fates.items() if fate != (annotation,)}
+    selected, emptied = list(proteins), 0
+    for row, protein in enumerate(proteins if changed else ()):
+        if not changed.isdisjoint(protein.annotations):
+            kept = tuple(dict.fromkeys(chain.from_iterable(map(fates.__getitem__, protein.annotations))))
+            emptied += not kept
+            selected[row] = replace(protein, annotations=kept)
     if emptied:
         notes.append(f"Proteins left with no GO terms: {emptied:,}.")
     return selected, notes
@@ -82,25 +92,32 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\s,;+]+", text)
 
 
-def _resolve(fates: _Fates, ontology: Ontology) -> list[str]:
-    replaced, obsolete, unknown = set[str](), set[str](), set[str]()
+def _resolve(fates: _Fates, counts: Counter[Annotation], ontology: Ontology, by_aspect: bool) -> list[str]:
+    replaced, obsolete, unknown, empty = set[str](), set[str](), set[str](), 0
     for annotation in fates:
-        term = annotation.term
-        if term not in ontology.terms and term not in ontology.successors:
-            unknown.add(term)
+        term, _, evidence = annotation
+        if says_nothing(annotation, ontology):
+            fates[annotation] = ()
+            empty += counts[annotation]
             continue
         current = ontology.current(term)
         if current != [term]:
-            (replaced if current else obsolete).add(term)
+            (replaced if current else obsolete if term in ontology.successors else unknown).add(term)
+        # An id that was split between aspects would take a dropped aspect past the filter.
+        split = by_aspect and len({ontology.terms[new].aspect for new in current}) > 1
+        entries = {name: ontology.describe(name) for name in (current if split else [term])}
         fates[annotation] = tuple(
-            Annotation(t, ontology.terms[t].aspect, annotation.evidence) for t in current
+            Annotation(name, (entry and entry.aspect) or annotation.aspect, evidence)
+            for name, entry in entries.items()
         )
     groups: dict[str, Collection[str]] = {
-        "Alternative or obsolete GO ids replaced by current ones": replaced,
-        "Obsolete GO ids dropped, having no replacement": obsolete,
+        "Old GO ids that the ontology replaces with current ones": replaced,
+        "Obsolete GO ids with no replacement, kept as they are": obsolete,
         "GO ids that the ontology lacks, kept as they are": unknown,
     }
-    return [f"{what}: {len(ids):,} ({examples(sorted(ids), 3)})." for what, ids in groups.items() if ids]
+    notes = [f"{what}: {len(ids):,} ({examples(sorted(ids), 3)})." for what, ids in groups.items() if ids]
+    dropped = f"Annotations dropped because they say that nothing is known (a root term, or ND): {empty:,}."
+    return notes + [dropped] * bool(empty)
 
 
 def _filter(
@@ -112,7 +129,7 @@ def _filter(
     advice: str,
 ) -> list[str]:
     values = [getattr(annotation, field) for annotation in chain(fates, *fates.values())]
-    if fates and not any(values):
+    if any(fates.values()) and not any(values):
         raise InputError.at(source, None, f"gives no {field} for its GO terms to filter on: {advice}")
     dropped = unstated = 0
     for original, current in fates.items():

@@ -1,95 +1,128 @@
 """What the GO encodings share."""
 
-from abc import ABC, abstractmethod
-from typing import Any, Self
+from abc import abstractmethod
+from typing import ClassVar, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from ..core.datasets import Bools, Floats, as_labels
-from ..core.errors import InputError
-from ..core.estimator import Estimator
-from ..core.state import State, numbers, require, strings
+from ..core.datasets import Bools, Floats, Indices, Rows, as_labels
+from ..core.state import State, numbers
+from .evidence import Context, Evidence, Reasons, Remark
+from .glossary import by_cell, sizes, tidy
 from .terms import TermTable
+from .vocabulary import Vocabulary
+
+WITH_COMPONENT, WITHOUT_COMPONENT = "with component terms", "without component terms"
+
+_REASONS = 3
+_REMARKS = (
+    Remark(excuse="no GO terms"),
+    Remark(excuse="none of its GO terms is known to the model"),
+    Remark("GO terms", WITHOUT_COMPONENT),
+    Remark("GO terms", WITH_COMPONENT),
+)
 
 
-class GOEncoder(Estimator, ABC):
+class GOEncoder(Evidence):
     """Turns a protein's GO terms into one number for each location.
 
-    An encoder learns from labels, so fitting it on proteins that are later tested leaks their locations.
-    For the same reason ``fit_transform(X, Y)`` is not ``fit(X, Y).transform(X)``: it encodes each training
-    protein without its own label, so that training features look like those of a new protein.
-
-    ``X`` is a list of proteins, each a :class:`Protein` or a list of GO ids, and ``Y`` their 0/1 labels of
-    the shape (proteins, locations). After a fit, ``vocabulary_`` holds the training proteins' terms; other
-    terms add nothing.
+    ``X`` is a list of proteins, each a :class:`Protein` or a list of GO ids, and ``y`` their 0/1 labels of
+    the shape (proteins, locations). Roots and ND rows count for nothing. After a fit, ``vocabulary_`` holds
+    the terms that it knows, and ``shares_`` each location's share of the training proteins.
     """
 
-    def fit(self, X: Any, Y: Any) -> Self:
-        self.fit_transform(X, Y)
-        return self
+    reads: ClassVar[tuple[str, ...]] = ("annotations",)
 
-    def fit_transform(self, X: Any, Y: Any) -> Floats:
-        table = TermTable.of(X)
-        labels = as_labels(Y, len(table))
-        self.vocabulary_ = table.vocabulary()
-        if not self.vocabulary_.terms:
-            raise InputError("no training protein has a GO term")
-        return self._learn(table.within(self.vocabulary_), labels)
+    def prepare(self, X: object, context: Context | None = None) -> TermTable:
+        return TermTable.of(X, context.ontology if context else None)
 
-    def transform(self, X: Any) -> Floats:
+    def transform(self, X: object) -> Floats:
         """Features of the shape (proteins, locations). No protein's depend on the others."""
-        return self._encode(self.known_terms(X))
+        return self._encode(self._read(X))
 
-    def known_terms(self, X: Any) -> TermTable:
-        self.require_fitted()
-        return TermTable.of(X).within(self.vocabulary_)
+    def supported(self, X: object) -> Bools:
+        _, cells, strengths = self._strengths(self.prepare(X))
+        return cells @ (strengths > 0)
 
-    def probabilities(self, X: Any) -> Floats | None:
-        """Each location's chance, from an encoder that estimates it."""
-        return None
-
-    def explain(self, X: Any, predicted: Bools, top: int = 3) -> list[dict[int, list[str]]]:
-        """For each protein and predicted label index, the GO terms that speak most for it."""
-        table = self.known_terms(X)
-        starts, columns, support = table.matrix.indptr, table.matrix.indices, self._support(table)
-        reasons: list[dict[int, list[str]]] = [{} for _ in range(len(table))]
-        for row, label in np.argwhere(predicted).tolist():
-            gains = support[starts[row] : starts[row + 1], label]
-            best = np.argsort(-gains, kind="stable")[:top]
-            reasons[row][label] = [
-                table.terms[c] for c in columns[starts[row] + best[gains[best] > 0]].tolist()
-            ]
+    def explain(self, X: object, called: Bools) -> Reasons:
+        """For each protein and called label index, those of its terms that alone speak most for it."""
+        table = self.prepare(X)
+        used, cells, strengths = self._strengths(table)
+        captions = [self._caption(table.glossary.terms[t], table.glossary.names[t]) for t in used.tolist()]
+        reasons: Reasons = [{} for _ in range(len(table))]
+        for label, chosen in enumerate(np.transpose(called)):
+            rows = np.flatnonzero(chosen)
+            for row in rows.tolist():
+                reasons[row][label] = []
+            owners, terms = _strongest(cells[rows], strengths[:, label])
+            for row, term in zip(rows[owners].tolist(), terms.tolist(), strict=True):
+                reasons[row][label].append(captions[term])
         return reasons
 
-    def to_state(self) -> dict[str, Any]:
+    def remarks(self, X: object) -> list[Remark]:
         self.require_fitted()
-        return {
-            "terms": list(self.vocabulary_.terms),
-            "component": self.vocabulary_.component,
-            **self._learned(),
-        }
+        table = self.prepare(X)
+        meanings = self.vocabulary_.meanings(table.glossary)
+        known = sizes(meanings) > 0
+        component = (known & table.glossary.component) | (meanings @ self.vocabulary_.component)
+        steps = sizes(table.matrix) > 0, table.matrix @ known, table.matrix @ component
+        return [_REMARKS[reached] for reached in np.sum(steps, axis=0).tolist()]
+
+    def views(self, rows: Rows) -> dict[str, Rows]:
+        table = self.prepare(rows)
+        return {WITHOUT_COMPONENT: table.without_component()} if table.has_component().any() else {}
+
+    def to_state(self) -> State:
+        self.require_fitted()
+        return {**self.vocabulary_.to_state(), "shares": self.shares_, **self._learned()}
 
     def restore(self, state: State, labels: int) -> Self:
-        """Take on the fit that :meth:`to_state` described."""
-        terms = strings(state.get("terms"), "terms")
-        require(list(terms) == sorted(set(terms)), "terms")
-        self.vocabulary_ = TermTable.empty(terms, numbers(state, "component", len(terms)) > 0)
-        self._restore(state, len(terms), labels)
+        """Take on the fit that :meth:`to_state` described, in this format version or the first."""
+        self.vocabulary_ = Vocabulary.from_state(state)
+        self.shares_ = numbers(state, "shares", labels) if "literal" in state else np.zeros(labels)
+        self._restore(state, labels)
         return self
 
-    @abstractmethod
-    def _learn(self, table: TermTable, labels: Bools) -> Floats:
-        """Fit, and return the training proteins' features."""
+    def _start_fit(self, table: TermTable, y: object, vocabulary: Vocabulary) -> tuple[csr_array, Bools]:
+        labels = as_labels(y, len(table))
+        self.vocabulary_, self.shares_ = vocabulary, labels.mean(axis=0)
+        return vocabulary.read(table), labels
+
+    def _read(self, X: object) -> csr_array:
+        self.require_fitted()
+        return self.vocabulary_.read(self.prepare(X))
+
+    def _strengths(self, table: TermTable) -> tuple[Indices, csr_array, Floats]:
+        """The glossary's terms in use, the table of just those, and what each says for each location."""
+        self.require_fitted()
+        used = np.flatnonzero(np.bincount(table.matrix.indices))
+        alone = tidy(self.vocabulary_.meanings(table.glossary)[used])
+        return used, table.matrix[:, used], self._support(alone) * (sizes(alone) > 0)[:, np.newaxis]
+
+    def _caption(self, term: str, name: str) -> str:
+        if not name and term in self.vocabulary_.column:
+            name = self.vocabulary_.names[self.vocabulary_.column[term]]
+        return f"{name} ({term})" if name else term
 
     @abstractmethod
-    def _encode(self, table: TermTable) -> Floats: ...
+    def _encode(self, stated: csr_array) -> Floats:
+        """The features of proteins as the vocabulary has read them."""
 
     @abstractmethod
-    def _support(self, table: TermTable) -> Floats:
-        """For each stored cell of the table, how much that term speaks for each location."""
+    def _support(self, stated: csr_array) -> Floats:
+        """How strongly each row speaks for each location: 0 where it says no more than the prior."""
 
     @abstractmethod
-    def _learned(self) -> dict[str, Any]: ...
+    def _learned(self) -> State: ...
 
     @abstractmethod
-    def _restore(self, state: State, terms: int, labels: int) -> None: ...
+    def _restore(self, state: State, labels: int) -> None: ...
+
+
+def _strongest(cells: csr_array, strengths: Floats) -> tuple[Indices, Indices]:
+    """The row and column of each row's few strongest cells above 0, the strongest first."""
+    owners = by_cell(cells, np.arange(cells.shape[0]))
+    terms = cells.indices[np.lexsort((cells.indices, -strengths[cells.indices], owners))]
+    kept = (np.arange(len(terms)) - cells.indptr[owners] < _REASONS) & (strengths[terms] > 0)
+    return owners[kept], terms[kept]

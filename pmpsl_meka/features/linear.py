@@ -1,117 +1,184 @@
 """The default GO encoding: cross-fitted chances from logistic regression over sets of locations."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import product
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..core.datasets import Bools, Floats, Indices
+from ..core.errors import InputError
 from ..core.parallel import parallel_map
-from ..core.state import State, numbers
+from ..core.state import State, numbers, require
 from .encoder import GOEncoder
+from .set_calibration import KNOTS, HeldOut, best_sharpness, shares_right
 from .set_regression import SetModel, fit_set_model
-from .terms import TermTable
+from .term_weights import STATED, FirstWeights, Inputs, TermWeights
+from .vocabulary import Vocabulary
 
 _CROSS_FITS = 5
 # Fully grown trees learn the noise in fine-grained chances, so these are sharpened and put on a coarse grid.
 _SHARPNESS = 25.0
 _GRID = 4
-# The regression is a little too sure of itself; this gave the lowest Brier score on gneg and euk.
-_CALIBRATION = 0.85
-# A protein's process and function terms share this weight, so that a long list does not drown its components.
-_OTHER_TERMS_WEIGHT = 0.7
+_CALIBRATION_ROWS = 800  # of each fifth
+_FIRST_CALIBRATION = 0.85  # of every model of format version 1
+# A term is a reason for a location if it alone multiplies the location's odds by this much.
+_LEAST_ODDS_RATIO = 1.2
+
+#: Each fifth's rows, and for each case the regression that did not see them.
+_CrossFits = list[tuple[Indices, list[SetModel]]]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class LinearEncoder(GOEncoder):
-    """Feature i is the chance of location i. :class:`GOEncoder` explains the risk of leaking labels.
+    """Feature i is the chance of location i. :class:`Evidence` explains the risk of leaking labels.
 
-    There are two regressions: one for proteins that have a cellular-component term, and one trained without
-    such terms for the rest. ``fit_transform`` encodes each fifth of the proteins with a fit on the other
-    four; ``transform`` uses the mean of the five fits.
+    A term counts with its ancestors. Proteins with no cellular-component term have a regression of their own,
+    trained without such terms. ``fit_transform`` encodes each fifth of the proteins with a fit on the other
+    four; ``transform`` uses the mean of the five fits. Proteins with one sequence share a fifth.
 
     :param seed: decides the fifths, and the order in which proteins are learned
     """
 
     seed: int = 0
 
-    def probabilities(self, X: Any) -> Floats:
-        return _chances(self.models_, self.known_terms(X), _CALIBRATION)
+    def fit_transform(self, X: object, y: object) -> Floats:
+        return _on_grid(_held_out(*self._cross_fit(X, y), np.full(len(self.models_), _SHARPNESS)))
 
-    def _learn(self, table: TermTable, labels: Bools) -> Floats:
+    def cross_fitted_chances(self, X: object, y: object, folds: Indices | None = None) -> Floats:
+        """Fit, and give what :meth:`probabilities` would if each protein's fifth had been left out.
+
+        ``folds`` has each protein's fifth, from 0 to 4, in place of random ones.
+        """
+        return _held_out(*self._cross_fit(X, y, folds), self.calibration_)
+
+    def probabilities(self, X: object) -> Floats:
+        return _marginals(self._inputs(X), self.models_, self.calibration_)
+
+    def certainty(self, X: object, called: Bools) -> Floats:
+        """A set of locations that no training protein has gets 0."""
+        inputs, sets = self._inputs(X), self.models_[0].sets
+        if np.shape(called) != (shape := (len(inputs.cases), sets.shape[1])):
+            raise InputError(f"the calls must have the shape {shape}, not {np.shape(called)}")
+        position = {key: at for at, key in enumerate(_set_keys(sets).tolist())}
+        chosen = np.array([position.get(key, -1) for key in _set_keys(called).tolist()], dtype=np.intp)
+        chances = np.empty(len(chosen))
+        for case, rows, sums in _sums(inputs, self.models_):
+            found = self.models_[case].chances(sums, self.calibration_[case], chosen[rows])
+            chances[rows] = np.interp(found, KNOTS, self.right_[case])
+        return chances * (chosen >= 0)
+
+    def _inputs(self, X: object) -> Inputs:
+        stated = self._read(X)
+        return self.term_weights_.inputs(stated)
+
+    def _cross_fit(self, X: object, y: object, folds: Indices | None = None) -> tuple[Inputs, _CrossFits]:
+        table = self.prepare(X)
+        stated, labels = self._start_fit(table, y, Vocabulary.of(table, ancestors=True))
+        weights = TermWeights.of(self.vocabulary_, stated)
+        lessons, cases = weights.lessons(stated), range(weights.cases)
         _, first, set_of_row = np.unique(_set_keys(labels), return_index=True, return_inverse=True)
-        cases = [table.without_component(), table] if table.component.any() else [table]
-        inputs = [_weighted(case) for case in cases]
-        part_of_row = np.random.RandomState(self.seed % 2**32).permutation(len(table)) % _CROSS_FITS
+        part_of_row = _fifths(table.twins, self.seed) if folds is None else np.asarray(folds)
+        if part_of_row.shape != (len(table),) or not np.isin(part_of_row, range(_CROSS_FITS)).all():
+            raise InputError(f"folds must have a number from 0 to {_CROSS_FITS - 1} for each protein")
 
-        def fit(task: tuple[int, int]) -> SetModel:
+        def fit(task: tuple[int, int]) -> HeldOut:
             part, case = task
-            rows = np.flatnonzero(part_of_row != part)
-            return fit_set_model(inputs[case], labels[first], set_of_row, rows, (self.seed + part) % 2**32)
+            rows, seed = np.flatnonzero(part_of_row != part), (self.seed + part) % 2**32
+            model = fit_set_model(lessons[case], labels[first], set_of_row, rows, seed)
+            rows = np.flatnonzero(part_of_row == part)
+            rows = rows[:: len(rows) // _CALIBRATION_ROWS + 1]
+            return HeldOut(model, lessons[case][rows] @ model.weights, set_of_row[rows])
 
-        fits = parallel_map(fit, [(part, case) for part in range(_CROSS_FITS) for case in range(len(cases))])
-        self.models_ = [_mean(fits[case :: len(cases)]) for case in range(len(cases))]
-        features = np.empty(labels.shape)
-        for part in range(_CROSS_FITS):
-            held_out, models = np.flatnonzero(part_of_row == part), fits[part * len(cases) :][: len(cases)]
-            features[held_out] = _features(models, table[held_out])
-        return features
+        results = parallel_map(fit, list(product(range(_CROSS_FITS), cases)))
+        by_case = [results[case :: len(cases)] for case in cases]
+        self.term_weights_: TermWeights | FirstWeights = weights
+        self.models_ = [_mean([part.model for part in parts]) for parts in by_case]
+        self.calibration_ = np.array([best_sharpness(parts) for parts in by_case])
+        self.right_ = np.array([shares_right(by_case[case], self.calibration_[case]) for case in cases])
+        return weights.inputs(stated), [
+            (np.flatnonzero(part_of_row == part), [parts[part].model for parts in by_case])
+            for part in range(_CROSS_FITS)
+        ]
 
-    def _encode(self, table: TermTable) -> Floats:
-        return _features(self.models_, table)
+    def _encode(self, stated: csr_array) -> Floats:
+        sharpness = np.full(len(self.models_), _SHARPNESS)
+        return _on_grid(_marginals(self.term_weights_.inputs(stated), self.models_, sharpness))
 
-    def _support(self, table: TermTable) -> Floats:
-        weights = np.stack([model.weights for model in self.models_])
-        return (
-            weights[_cases(table)[table.owners()], table.matrix.indices]
-            * _weighted(table).data[:, np.newaxis]
-        )
+    def _support(self, stated: csr_array) -> Floats:
+        inputs, count = self.term_weights_.inputs(stated), len(self.models_)
+        no_terms = Inputs(csr_array((count, inputs.values.shape[1])), np.arange(count))
+        prior = np.maximum(_marginals(no_terms, self.models_, self.calibration_), self.shares_)
+        least = _LEAST_ODDS_RATIO * prior / (_LEAST_ODDS_RATIO * prior + 1 - prior)
+        chances = _marginals(inputs, self.models_, self.calibration_)
+        return chances * (chances >= least[inputs.cases])
 
-    def _learned(self) -> dict[str, Any]:
+    def _learned(self) -> State:
         sets, bias, weights = zip(*self.models_, strict=True)
-        return {"sets": sets[0], "bias": np.stack(bias), "weights": np.stack(weights)}
+        state = {"sets": sets[0], "bias": np.stack(bias), "weights": np.stack(weights)}
+        if isinstance(self.term_weights_, TermWeights):
+            state |= {
+                "rarity": self.term_weights_.rarity,
+                "calibration": self.calibration_,
+                "right": self.right_,
+            }
+        return state
 
-    def _restore(self, state: State, terms: int, labels: int) -> None:
-        sets, cases = numbers(state, "sets", -1, labels) > 0, 1 + int(self.vocabulary_.component.any())
+    def _restore(self, state: State, labels: int) -> None:
+        vocabulary, width = self.vocabulary_, len(self.vocabulary_.terms)
+        if vocabulary.literal:
+            self.calibration_ = np.full(1 + int(vocabulary.component.any()), _FIRST_CALIBRATION)
+            self.term_weights_ = FirstWeights(vocabulary)
+            self.right_ = np.tile(KNOTS, (len(self.calibration_), 1))
+        else:
+            self.calibration_ = numbers(state, "calibration", -1)
+            require(len(self.calibration_) <= STATED + 1 and self.calibration_.min() > 0, "calibration")
+            self.term_weights_ = TermWeights(
+                vocabulary, numbers(state, "rarity", width), len(self.calibration_)
+            )
+            self.right_ = numbers(state, "right", len(self.calibration_), len(KNOTS)).clip(0, 1)
+            width = self.term_weights_.width
+        sets, cases = numbers(state, "sets", -1, labels) > 0, len(self.calibration_)
         bias, weights = (
             numbers(state, "bias", cases, len(sets)),
-            numbers(state, "weights", cases, terms, labels),
+            numbers(state, "weights", cases, width, labels),
         )
         self.models_ = [SetModel(sets, bias[case], weights[case]) for case in range(cases)]
 
 
-def _set_keys(labels: Bools) -> Any:
-    packed = np.ascontiguousarray(np.packbits(labels, axis=1))
+def _fifths(twins: Indices, seed: int) -> Indices:
+    families, family_of_row = np.unique(twins, return_inverse=True)
+    return np.random.RandomState(seed % 2**32).permutation(len(families))[family_of_row] % _CROSS_FITS
+
+
+def _set_keys(labels: Bools) -> np.ndarray:
+    packed = np.ascontiguousarray(np.packbits(np.asarray(labels, dtype=bool), axis=1))
     return packed.view(f"S{packed.shape[1]}").ravel()
 
 
-def _cases(table: TermTable) -> Indices:
-    """The model of each protein: 1 if it has a cellular-component term, else 0."""
-    return table.has_component().astype(np.intp)
-
-
-def _weighted(table: TermTable) -> Any:
-    is_component, owners = table.component[table.matrix.indices], table.owners()
-    others = np.maximum(np.bincount(owners[~is_component], minlength=len(table)), 1)
-    matrix = table.matrix.copy()
-    scale = np.where(table.has_component(), _OTHER_TERMS_WEIGHT / np.sqrt(others), others**-0.25)
-    matrix.data = np.where(is_component, 1.0, scale[owners])
-    return matrix
-
-
-def _mean(models: list[SetModel]) -> SetModel:
+def _mean(models: Sequence[SetModel]) -> SetModel:
     sets, bias, weights = zip(*models, strict=True)
     return SetModel(sets[0], np.mean(bias, axis=0), np.mean(weights, axis=0))
 
 
-def _chances(models: list[SetModel], table: TermTable, sharpness: float) -> Floats:
-    X, cases = _weighted(table), _cases(table)
-    chances = np.empty((len(table), models[0].sets.shape[1]))
+def _sums(inputs: Inputs, models: list[SetModel]) -> Iterator[tuple[int, Indices, Floats]]:
     for case, model in enumerate(models):
-        rows = np.flatnonzero(cases == case)
-        chances[rows] = model.marginals(X[rows], sharpness)
-    return chances
+        rows = np.flatnonzero(inputs.cases == case)
+        yield case, rows, inputs.values[rows] @ model.weights
 
 
-def _features(models: list[SetModel], table: TermTable) -> Floats:
-    return np.round(_chances(models, table, _SHARPNESS) * _GRID) / _GRID
+def _marginals(inputs: Inputs, models: list[SetModel], sharpness: Floats) -> Floats:
+    chances = np.empty((len(inputs.cases), models[0].sets.shape[1]))
+    for case, rows, sums in _sums(inputs, models):
+        chances[rows] = models[case].marginals(sums, sharpness[case])
+    return np.minimum(chances, 1)  # a sum of rounded shares can pass 1
+
+
+def _held_out(inputs: Inputs, fits: _CrossFits, sharpness: Floats) -> Floats:
+    parts = [_marginals(Inputs(inputs.values[r], inputs.cases[r]), models, sharpness) for r, models in fits]
+    return np.concatenate(parts)[np.argsort(np.concatenate([rows for rows, _ in fits]))]
+
+
+def _on_grid(chances: Floats) -> Floats:
+    return np.round(chances * _GRID) / _GRID

@@ -6,9 +6,10 @@ one regression for each location has. scikit-learn has no such model, and its so
 this takes hundredths, which matters inside every fold of a jackknife.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..core.datasets import Bools, Floats, Indices
 from ..core.jit import compiled
@@ -27,12 +28,16 @@ class SetModel(NamedTuple):
     bias: Floats
     weights: Floats
 
-    def marginals(self, X: Any, sharpness: float = 1.0) -> Floats:
-        """Each location's chance for the rows of a CSR array. Sharpness above 1 favours the likeliest set."""
-        return _marginals(_parts(X), _members(self.sets), self.bias, self.weights, sharpness)
+    def marginals(self, sums: Floats, sharpness: float) -> Floats:
+        """Each location's chance, where ``sums`` is ``X @ weights``. Sharpness favours the likeliest set."""
+        return _marginals(sums, _members(self.sets), self.bias, sharpness)
+
+    def chances(self, sums: Floats, sharpness: float, set_of_row: Indices) -> Floats:
+        """The chance of one set for each row."""
+        return _chances(sums, _members(self.sets), self.bias, sharpness, set_of_row)
 
 
-def fit_set_model(X: Any, sets: Bools, set_of_row: Indices, rows: Indices, seed: int) -> SetModel:
+def fit_set_model(X: csr_array, sets: Bools, set_of_row: Indices, rows: Indices, seed: int) -> SetModel:
     """Fit on these ``rows`` of a CSR array."""
     shuffler = np.random.RandomState(seed)  # unlike Generator's, its stream never changes
     epochs = min(max(_STEPS // max(len(rows), 1), _FEWEST_EPOCHS), _MOST_EPOCHS)
@@ -47,7 +52,7 @@ _Sparse = tuple[Indices, Indices, Floats]
 _Members = tuple[Indices, Indices]
 
 
-def _parts(X: Any) -> _Sparse:
+def _parts(X: csr_array) -> _Sparse:
     return X.indptr.astype(np.uintp), X.indices.astype(np.uintp), X.data
 
 
@@ -58,21 +63,7 @@ def _members(sets: Bools) -> _Members:
 
 
 @compiled
-def _set_chances(
-    X: _Sparse,
-    row: int,
-    members: _Members,
-    bias: Floats,
-    weights: Floats,
-    sharpness: float,
-    sums: Floats,
-    out: Floats,
-) -> None:
-    starts, terms, values = X
-    sums[:] = 0.0
-    for cell in range(starts[row], starts[row + 1]):
-        for location in range(len(sums)):
-            sums[location] += values[cell] * weights[terms[cell], location]
+def _set_chances(sums: Floats, members: _Members, bias: Floats, sharpness: float, out: Floats) -> None:
     for group in range(len(out)):
         out[group] = bias[group]
     for pair in range(len(members[0])):
@@ -94,12 +85,21 @@ def _sum_by_location(by_set: Floats, members: _Members, out: Floats) -> None:
 
 
 @compiled
-def _marginals(X: _Sparse, members: _Members, bias: Floats, weights: Floats, sharpness: float) -> Floats:
-    marginals, chances = np.empty((len(X[0]) - 1, weights.shape[1])), np.empty(len(bias))
-    for row in range(len(marginals)):
-        _set_chances(X, row, members, bias, weights, sharpness, marginals[row], chances)
+def _marginals(sums: Floats, members: _Members, bias: Floats, sharpness: float) -> Floats:
+    marginals, chances = np.empty(sums.shape), np.empty(len(bias))
+    for row in range(len(sums)):
+        _set_chances(sums[row], members, bias, sharpness, chances)
         _sum_by_location(chances, members, marginals[row])
     return marginals
+
+
+@compiled
+def _chances(sums: Floats, members: _Members, bias: Floats, sharpness: float, set_of_row: Indices) -> Floats:
+    found, chances = np.empty(len(sums)), np.empty(len(bias))
+    for row in range(len(sums)):
+        _set_chances(sums[row], members, bias, sharpness, chances)
+        found[row] = chances[set_of_row[row]]
+    return found
 
 
 @compiled
@@ -108,9 +108,14 @@ def _descend(
 ) -> None:
     starts, terms, values = X
     term_history, bias_history = np.ones(len(weights)), np.ones(len(bias))
-    errors, gradient = np.empty(len(bias)), np.empty(weights.shape[1])
+    errors, sums, gradient = np.empty(len(bias)), np.empty(weights.shape[1]), np.empty(weights.shape[1])
     for row in order:
-        _set_chances(X, row, members, bias, weights, 1.0, gradient, errors)
+        sums[:] = 0.0
+        for cell in range(starts[row], starts[row + 1]):
+            term, value = terms[cell], values[cell]
+            for location in range(len(sums)):
+                sums[location] += value * weights[term, location]
+        _set_chances(sums, members, bias, 1.0, errors)
         errors[set_of_row[row]] -= 1.0
         for group in range(len(bias)):
             bias_history[group] += errors[group] ** 2

@@ -18,16 +18,26 @@ _UNUSED_TAGS = ("def:", "xref:", "comment:", "subset:")
 _TAG = re.compile(r"([A-Za-z_-]+):")
 _USED_TAGS = {"id", "name", "namespace", "alt_id", "is_a", "relationship", "is_obsolete", "replaced_by"}
 _INEXACT_SYNONYM = re.compile(r'synonym:\s*"(?:[^"\\]|\\.)*+"\s*(?:RELATED|NARROW|BROAD|\[)')
+_EXACT_SYNONYM = re.compile(r'synonym:\s*"(?:[^"\\]|\\.)*+"\s*EXACT\b')
+_QUALIFIERS = re.compile(r"\s\{.*")
 
 
 def read_ontology(path: PathArg, *, synonyms: bool = True) -> Ontology:
     """Read an OBO file such as ``go-basic.obo``. Leaving the synonyms out saves a third of the time."""
-    ontology = Ontology({})
+    terms, obsolete, successors = dict[str, Term](), dict[str, Term](), dict[str, tuple[str, ...]]()
     for frame in _frames(path, synonyms):
-        _add(ontology, frame)
-    if not ontology.terms:
+        identifier, clauses = str(frame.id), defaultdict(list)
+        for clause in frame:
+            clauses[clause.raw_tag()].append(clause)
+        successors |= {str(clause.alt_id): (identifier,) for clause in clauses["alt_id"]}
+        if any(clause.obsolete for clause in clauses["is_obsolete"]):
+            successors[identifier] = tuple(str(clause.term) for clause in clauses["replaced_by"])
+            obsolete[identifier] = _term(identifier, clauses)
+        else:
+            terms[identifier] = _term(identifier, clauses)
+    if not terms:
         raise InputError.at(path, None, "has no current [Term]: give an OBO file such as go-basic.obo")
-    return ontology
+    return Ontology(terms, successors, obsolete)
 
 
 def _frames(path: PathArg, synonyms: bool) -> Iterator[Any]:
@@ -48,7 +58,8 @@ def _frames(path: PathArg, synonyms: bool) -> Iterator[Any]:
 def _used_lines(path: PathArg, synonyms: bool) -> Iterator[tuple[int, str]]:
     """The numbered lines of [Term] stanzas that we use, and those that are no ``tag: value`` at all.
 
-    The others would double the parser's time, and it rejects some ``xref`` lines of real GO releases.
+    The others would double the parser's time, and it rejects some references of real GO releases, such as
+    ``[Rhea: 36507]``. So the lines that we use lose their references too.
     """
     in_term = False
     for number, line in enumerate(map(str.strip, read_lines(path, limits.MAX_WHOLE_BYTES)), 1):
@@ -61,22 +72,16 @@ def _used_lines(path: PathArg, synonyms: bool) -> Iterator[tuple[int, str]]:
         tag = line.partition(":")[0]
         if tag == "synonym":
             if synonyms and not _INEXACT_SYNONYM.match(line):
-                yield number, line
+                exact = _EXACT_SYNONYM.match(line)
+                yield number, f"{exact[0]} []" if exact else line
+        elif tag in ("is_a", "relationship"):
+            yield number, _QUALIFIERS.sub("", line)
         elif tag.lower() in _USED_TAGS or not (line[0] == "!" or _TAG.match(line)):
             yield number, line
 
 
-def _add(ontology: Ontology, frame: Any) -> None:
-    identifier = str(frame.id)
-    clauses = defaultdict(list)
-    for clause in frame:
-        clauses[clause.raw_tag()].append(clause)
-    for clause in clauses["alt_id"]:
-        ontology.successors[str(clause.alt_id)] = (identifier,)
-    if any(clause.obsolete for clause in clauses["is_obsolete"]):
-        ontology.successors[identifier] = tuple(str(clause.term) for clause in clauses["replaced_by"])
-        return
-    ontology.terms[identifier] = Term(
+def _term(identifier: str, clauses: dict[str, list[Any]]) -> Term:
+    return Term(
         name=clauses["name"][0].name.strip() if clauses["name"] else identifier,
         aspect=_ASPECTS.get(str(clauses["namespace"][0].namespace), "") if clauses["namespace"] else "",
         parents=tuple([str(clause.term) for clause in clauses["is_a"]]),

@@ -10,10 +10,14 @@ from ..core.datasets import Bools, Features, Floats, Indices, as_labels
 from ..core.errors import InputError
 from ..core.estimator import Classifier, FeatureClassifier
 from ..core.parallel import parallel_map, stop_if_cancelled
+from ..features.glossary import by_cell, marks, only, spelled_out
+from ..features.location_terms import location_terms
 from ..features.terms import TermTable
+from ..features.vocabulary import Vocabulary
 from .blas import one_blas_thread
 
 _BLOCK_CELLS = 2**18
+_ENOUGH_NAMES = 0.75
 
 
 def _numbers(X: Any, method: str) -> Any:
@@ -24,7 +28,7 @@ def _numbers(X: Any, method: str) -> Any:
     return features.values
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class MLGKR(FeatureClassifier):
     """Multi-label Gaussian kernel regression, the engine of the pLoc predictors.
 
@@ -75,7 +79,7 @@ class MLGKR(FeatureClassifier):
         return scores
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class LargestFeature(FeatureClassifier):
     """No learning at all: with one feature for each location, predict those whose feature is largest."""
 
@@ -95,23 +99,23 @@ class LargestFeature(FeatureClassifier):
         return scores == scores.max(axis=1, keepdims=True)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class TermLogistic(Classifier):
     """Plain logistic regression for each location, with one column for each GO term.
 
     It predicts the locations with a chance of at least one half, or else the likeliest.
     """
 
-    def fit(self, X: Any, Y: Any) -> Self:
+    def fit(self, X: object, y: object) -> Self:
         from sklearn.linear_model import LogisticRegression
 
         table = TermTable.of(X)
-        labels = as_labels(Y, len(table))
-        self.vocabulary_ = table.vocabulary()
-        matrix = table.within(self.vocabulary_).matrix
+        labels = as_labels(y, len(table))
+        self.vocabulary_ = Vocabulary.of(table, literal=True)
+        matrix = self.vocabulary_.read(table).astype(float)
         self.weights_ = np.zeros((matrix.shape[1], labels.shape[1]))
         self.offsets_ = np.where(labels[0], np.inf, -np.inf)  # stands for a location that never varies
-        regression = LogisticRegression(solver="liblinear", tol=1e-2, intercept_scaling=5)
+        regression = LogisticRegression(tol=3e-4, max_iter=1000)
         with one_blas_thread():
             for at in np.flatnonzero(labels.any(axis=0) & ~labels.all(axis=0)):
                 stop_if_cancelled()
@@ -124,7 +128,47 @@ class TermLogistic(Classifier):
         from scipy.special import expit
 
         self.require_fitted()
-        return expit(TermTable.of(X).within(self.vocabulary_).matrix @ self.weights_ + self.offsets_)
+        return expit(self.vocabulary_.read(TermTable.of(X)) @ self.weights_ + self.offsets_)
 
     def assign(self, scores: Floats) -> Bools:
         return scores >= np.minimum(scores.max(axis=1, keepdims=True), 0.5)
+
+
+@dataclass(eq=False, repr=False)
+class ComponentRule(Classifier):
+    """No learning at all: each cellular-component term names the nearest location at or above it in GO.
+
+    So "nucleolus" gives Nucleus, and "mitochondrial matrix" gives Mitochondrion but not Cytoplasm. Of a list
+    that spells out its ancestors, only the narrowest terms are read.
+
+    :param locations: the names of the labels. One that is not known is never predicted.
+    """
+
+    locations: tuple[str, ...]
+
+    def applies(self) -> bool:
+        """Whether it knows enough of the names to be a fair baseline."""
+        known = sum(bool(location_terms(name)) for name in self.locations)
+        return known >= max(_ENOUGH_NAMES * len(self.locations), 1)
+
+    def fit(self, X: object, y: object) -> Self:
+        if (found := as_labels(y, len(TermTable.of(X))).shape[1]) != len(self.locations):
+            raise InputError(f"the rule has {len(self.locations)} locations, but there are {found} labels")
+        self.remember_label_count(found)
+        return self
+
+    def decision_function(self, X: object) -> Floats:
+        table = TermTable.of(X)
+        glossary = table.glossary
+        ids = [[term for term in location_terms(name) if term in glossary.column] for name in self.locations]
+        named = (marks(ids, glossary.column) @ glossary.current).T.tocsr()
+        reached = glossary.current + glossary.above
+        reached = only(reached, (named.sum(axis=1) > 0)[reached.indices])
+        nearest = reached > reached @ glossary.above
+        stated = table.matrix @ glossary.current
+        implied = stated @ glossary.above
+        read = stated > only(implied, by_cell(implied, spelled_out(stated, implied)))
+        return (read @ nearest @ named).toarray().astype(float)
+
+    def assign(self, scores: Floats) -> Bools:
+        return scores > 0
