@@ -42,7 +42,7 @@ def test_aspects(aspects):
 
 @pytest.mark.parametrize("evidence", ["EXP,IDA", "exp ida", "not:IEA", "NOT iea", "-IEA,-ND", "!ND,IEA"])
 def test_evidence(evidence):
-    assert select(STATED, evidence=evidence) == (
+    assert select(STATED, evidence=evidence, ontology=ONTOLOGY) == (
         ["c", "f"],
         ["Annotations dropped by the evidence filter: 1."],
     )
