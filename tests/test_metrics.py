@@ -9,7 +9,8 @@ from sklearn import metrics as reference
 from pmpsl_meka import Metrics, Predictions
 from pmpsl_meka.core.metrics import Retrieval
 from pmpsl_meka.core.predictions import numbered
-from pmpsl_meka.evaluation.comparison import PairedTest
+from pmpsl_meka.core.results import Run
+from pmpsl_meka.evaluation.comparison import PairedTest, compare_runs
 
 
 def test_worked_by_hand():
@@ -61,3 +62,14 @@ def test_paired_test():
     assert (test.difference, *test.interval) == pytest.approx((0.04, 0.021, 0.059), abs=5e-4)
     assert test.p_value == pytest.approx(binomtest(86, 236).pvalue)
     assert PairedTest.of(a, a).p_value == 1
+
+
+def test_repeated_rows_are_compared_turn_by_turn_and_tested_once():
+    def run(ids, right):
+        rows = Predictions(tuple(ids), ("x",), np.ones((4, 1), bool), np.array(right, bool)[:, None])
+        return Run(ids, Metrics.of(rows), rows)
+
+    assert compare_runs(run("pqqp", [1, 0, 1, 0]), run("qppq", [0, 1, 0, 1])).same
+    found = compare_runs(run("pqqp", [1, 1, 1, 1]), run("qppq", [0, 1, 1, 0]))
+    assert (len(found.differences), found.test.only_a_right) == (2, 1)
+    assert found.meka_table().cells()[0] == ["Accuracy", "1.000", "0.500", "0.500"]
