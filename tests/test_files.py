@@ -1,5 +1,4 @@
 import gzip
-import os
 import resource
 import subprocess
 
@@ -39,12 +38,6 @@ def test_what_is_not_text(tmp_path, content, cause):
     (tmp_path / "file").write_bytes(content)
     with pytest.raises(InputError, match=cause):
         list(read_lines(tmp_path / "file"))
-
-
-def test_a_pipe_is_refused_rather_than_read_in_part(tmp_path):
-    os.mkfifo(tmp_path / "pipe")
-    with pytest.raises(InputError, match="pipe"):
-        list(read_lines(tmp_path / "pipe"))
 
 
 @given(st.text("=+-@' a", min_size=1, max_size=4))

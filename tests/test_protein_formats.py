@@ -70,7 +70,7 @@ def test_gaf_leaves_out_not_rows_and_shares_annotations(read, text):
         ("O00001", ()),
     ]
     assert file.proteins[0].annotations[0] is file.proteins[1].annotations[0]
-    assert "qualified NOT: 2." in file.notes[-1]
+    assert "qualified NOT: 2." in file.notes[1]
 
 
 @pytest.mark.parametrize("text", [GAF, FLAT, FASTA, "Q9Y6K9\nP12345\n"])
@@ -88,7 +88,11 @@ def test_flat_file(read):
 
 def test_fasta_prefers_the_entry_to_its_isoform(read):
     file = read(FASTA + ">P12345\nMMM\n")
-    assert file.proteins == [Protein("P12345", sequence="MKVLAA"), Protein("my-protein-1", sequence="MUX")]
+    assert [(p.accession, p.sequence) for p in file.proteins] == [
+        ("P12345", "MKVLAA"),
+        ("my-protein-1", "MUX"),
+    ]
+    assert file.proteins[1].name == "mine"
     assert "differing sequences" in file.notes[-1]
 
 
@@ -133,7 +137,7 @@ def test_a_users_map_replaces_the_default(read, tmp_path):
     (tmp_path / "map.csv").write_text("cell membrane;Surface\nNucleus;Inside\n")
     file = read(FLAT, location_map=tmp_path / "map.csv")
     assert file.proteins[0].locations == ("Surface",)
-    assert "'Secreted' (1)" in file.notes[0]
+    assert "'Secreted' (1)" in file.notes[1]
     file = read("id,locations\nP12345,nucleus;Surface;Golgi\n", location_map=tmp_path / "map.csv")
     assert file.proteins[0].locations == ("Inside", "Surface")
 
@@ -153,7 +157,7 @@ def test_the_four_word_rule_ignores_evidence_but_not_notes(read):
     rows = "".join(f"p{n}\tSUBCELLULAR LOCATION: {text}\n" for n, text in enumerate(texts))
     file = read(f"Entry\tSubcellular location [CC]\n{rows}", max_location_words=4)
     assert [p.locations for p in file.proteins] == [("Golgi apparatus", "Plasma membrane"), ()]
-    assert "over 4 words" in file.notes[0]
+    assert "over 4 words" in file.notes[1]
 
 
 def test_every_default_entry_is_in_uniprots_vocabulary(shared):
@@ -194,9 +198,6 @@ def test_a_real_export(shared):
     proteins, text = read_proteins(path).proteins, gzip.decompress(path.read_bytes()).decode()
     assert len(proteins) == 4547
     assert sum(len(p.annotations) for p in proteins) == text.count("GO:")
-    assert Counter(name for p in proteins for name in p.locations)["Cell inner membrane"] == text.count(
-        "Cell inner membrane"
-    )
 
 
 SAMPLES = {

@@ -81,7 +81,7 @@ def test_an_annotations_table_long_or_wide(saved, text):
 def test_aspect_and_evidence(saved, header):
     file = read_proteins(saved(header + "P12345,GO:0005634,ida,CC\nP12345,GO:0005634,IEA,CC\n"))
     assert file.proteins[0].annotations == (("GO:0005634", "C", "IDA"), ("GO:0005634", "C", "IEA"))
-    assert file.notes == []
+    assert len(file.notes) == 1
 
 
 EXPORT = [
@@ -128,7 +128,7 @@ def test_merges_are_counted_and_other_ids_stay_apart(saved):
         ("my-protein-2", ("Cytoplasm", "Nucleus")),
     ]
     counted = ["1 (P12345).", "1 ('nucleus').", "1 (p12345-2).", "1 ('Cytoplasm, Nucleus')."]
-    assert sorted(note.partition(": ")[2] for note in file.notes) == sorted(counted)
+    assert sorted(note.partition(": ")[2] for note in file.notes[1:]) == sorted(counted)
 
 
 @pytest.mark.parametrize(

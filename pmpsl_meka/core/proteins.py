@@ -34,9 +34,13 @@ class ProteinFile:
     """The proteins of one file, each once, in the file's order.
 
     ``provides`` names the fields of :class:`Protein` that the file has a place for, filled or not.
-    ``notes`` says, with counts, what was merged or dropped and why.
+    ``notes`` says how the file was read and, with counts, what was merged or dropped and why.
     """
 
     proteins: list[Protein]
     provides: frozenset[str]
     notes: list[str] = field(default_factory=list)
+    #: By accession, the other ids that the file gives a protein, such as its gene symbol, the surest first.
+    aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    #: The ids of proteins that were not asked for.
+    left_out: tuple[str, ...] = ()

@@ -1,46 +1,55 @@
 """Protein sequences in FASTA."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 from ..core import limits
 from ..core.errors import InputError
 from ..core.proteins import ProteinFile
 from .collector import Collector
-from .files import read_lines
-from .identifiers import parse_sequence, quote
+from .files import PathArg, blaming
+from .identifiers import is_dna, parse_sequence, quote
+from .records import read_records
+from .source import Source
+
+#: The ids in the headers of UniProt, NCBI and Ensembl.
+_ALIASES = re.compile(
+    r"(?:\bGN=|\[(?:gene|locus_tag|protein_id)=|\b(?:gene_symbol|gene|transcript):)([^\s\]]+)"
+)
 
 
 def is_fasta(top: list[str]) -> bool:
     return any(line.lstrip().startswith(">") for line in top[:20])
 
 
-def read_fasta(collector: Collector) -> ProteinFile:
-    """A header's first word names the protein: ``sp|P12345|NAME``, or any id."""
+def fasta_records(
+    path: PathArg, lines: Iterable[tuple[int, str]], most: int
+) -> Iterator[tuple[int, str, str, str]]:
+    """Each record's line, id, description and letters."""
     from Bio.SeqIO.FastaIO import SimpleFastaParser
 
-    starts: list[int] = []
+    kept = (
+        (number, text) for number, line in lines if (text := line.strip()) and not text.startswith((";", "#"))
+    )
+    for number, (title, letters) in read_records(path, kept, SimpleFastaParser, ">", most):
+        name, description, *_ = *title.split(maxsplit=1), "", ""
+        yield number, name, description, letters
 
-    def lines() -> Iterator[str]:
-        size = 0
-        for number, line in enumerate(map(str.strip, read_lines(collector.path)), 1):
-            if line.startswith(">"):
-                starts.append(number)
-                size = 0
-            if (size := size + len(line)) > limits.MAX_LINE_LENGTH:
-                cause = f"a record is over the limit of {limits.MAX_LINE_LENGTH:,} characters"
-                raise InputError.at(collector.path, number, cause)
-            if line and not line.startswith((";", "#")):
-                yield line
 
-    for title, residues in SimpleFastaParser(lines()):
-        number, name = starts.pop(0), next(iter(title.split()), "")
-        try:
-            if collector.admit(name) is not None:
-                if not (sequence := parse_sequence(residues)):
+def read_fasta(collector: Collector, source: Source) -> ProteinFile:
+    """A header's first word names the protein: ``sp|P12345|NAME``, or any id."""
+    stops = []
+    records = fasta_records(source.path, enumerate(source.lines, 1), limits.MAX_LINE_LENGTH)
+    for number, name, description, letters in records:
+        with blaming(source.path, number, f"in the record {quote(name)}, "):
+            # Prodigal's description is the gene's coordinates, and UniProt's ends with its organism and more.
+            shown = "" if description.startswith("#") else description.partition(" OS=")[0]
+            if entry := collector.admit(name, shown, _ALIASES.findall(description) + name.split("|")[2:]):
+                if not letters:
                     raise InputError("it has no sequence; is the file cut off?")
-                if len(sequence) >= 100 and not sequence.strip("ACGTUN") and set("ACG") <= set(sequence):
+                if is_dna(sequence := parse_sequence(letters)):
                     raise InputError("the sequence is DNA or RNA: translate it first")
-                collector.add_sequence(name, sequence)
-        except InputError as error:
-            raise InputError.at(collector.path, number, f"in the record {quote(name)}, {error}") from None
-    return collector.finish({"sequence"})
+                collector.add_sequence(entry, sequence)
+                stops += [entry.id] * (not sequence)
+    collector.note("Records with only a stop, which have no sequence", stops)
+    return collector.finish("FASTA: proteins from the first word of each header", {"sequence"})

@@ -24,16 +24,32 @@ _UNIPROT = re.compile(
     rf"(?:(?:SP|TR)\||UNIPROT(?:KB)?:)?({_ACCESSION})(?:\.\d+)?(-\d+|[-:]PRO_\d+)?(?:\.\d+)?(?:\|\S*)?",
     re.ASCII,
 )
-_TERM = re.compile(r"\bGO ?[:_] ?(\w*)|\b(\d{7})\b", re.IGNORECASE)
+_WRAPPED = re.compile(r"(?:(?:sp|tr)\||uniprot(?:kb)?:)([^|\s]+)(?:\|\S*)?", re.IGNORECASE)
+_SUFFIX = re.compile(r"\.p?\d+$")
+_TERM = re.compile(
+    r"(?:\b([PFC]|GO_(?:process|function|component)): ?)?"  # the aspect, by Blast2GO, funannotate and NCBI
+    r"\bGO ?(?:: ?(?!GO:)|_ ?(?=\d))(\w*)"
+    r"(?:\^(\w+))?"  # the aspect, by Trinotate
+    r"|\|(\d{7})\|[\d,]*\|[A-Z]{2,3}\b",  # NCBI's feature tables write name|number|PubMed id|evidence
+    re.IGNORECASE,
+)
+_DAMAGED_TERM = re.compile(
+    r"^[\d,]+(?:\.\d+)?$|(?:^|[;,] ?|\bG[O0][-.]?|\bG0:)\d{7}\b|\bGO \d{7}\b", re.IGNORECASE
+)
+_NO_TERM = "is not a GO id, which is GO: and seven digits"
+_NO_TERMS = re.compile(
+    r"\W*(?:|unknown|un(?:annotated|classified)|n\.?[ad]|none|no[ _].*|(?:EC[: ]?)?\d+(?:\.[\dn-]+){3})\W*",
+    re.IGNORECASE,
+)
 _PMID_SEPARATOR = re.compile(r"(?:pmid|pubmed) ?[:=]?|[\s;,|]", re.IGNORECASE)
 _PMID = re.compile(r"0*([1-9]\d{0,8})(?:\.0+)?", re.ASCII)
-_NOT = re.compile(r"(?<![a-z])not(?![a-z])", re.IGNORECASE)
+_NOT = re.compile(r"(?<![a-z])not(?![a-z])|^(?:true|yes|1)$", re.IGNORECASE)
 _ASPECTS = {
     spelling: aspect
     for aspect, spellings in {
-        PROCESS: "p bp process biologicalprocess",
-        FUNCTION: "f mf function molecularfunction",
-        COMPONENT: "c cc component cellularcomponent",
+        PROCESS: "p bp goprocess process biologicalprocess",
+        FUNCTION: "f mf gofunction function molecularfunction",
+        COMPONENT: "c cc gocomponent component cellularcomponent",
     }.items()
     for spelling in spellings.split()
 }
@@ -67,6 +83,17 @@ def split_accession(text: str) -> tuple[str, bool]:
     return " ".join(text.split()), False
 
 
+def as_given(text: str) -> str:
+    """An id as it was written, but for stray spaces and the wrapping of ``sp|P12345-2|NAME``."""
+    match = _WRAPPED.fullmatch(text := " ".join(text.split()))
+    return match[1] if match and is_uniprot(text) else text
+
+
+def stem(name: str) -> str:
+    """An id without a version, as in ``XP_1.2``, or TransDecoder's number, as in ``i1.p2``."""
+    return _SUFFIX.sub("", name)
+
+
 def is_uniprot(text: str) -> bool:
     return _UNIPROT.fullmatch(text.strip().upper()) is not None
 
@@ -80,16 +107,27 @@ def has_term(text: str) -> bool:
     return re.search(r"\bGO ?[:_] ?\d", text, re.IGNORECASE) is not None
 
 
-def parse_terms(text: str) -> list[str]:
-    """The GO ids in a cell, which may hold their names too, as in ``cytosol [GO:0005829]``."""
+def find_terms(text: str) -> list[tuple[str, str]]:
+    """The GO ids in any text, such as ``cytosol [GO:0005829]``, each with the aspect beside it, if any."""
     terms = []
-    for digits, bare in _TERM.findall(text):
+    for before, digits, after, piped in _TERM.findall(text):
+        digits = digits or piped
         if len(digits) != 7 or not (digits.isascii() and digits.isdigit()):
-            raise InputError(f"{quote(bare or 'GO:' + digits)} is not a GO id, which is GO: and seven digits")
-        terms.append(f"GO:{digits}")
-    if text and not terms:
-        raise InputError(f"{quote(text)} is not a GO id, which is GO: and seven digits")
+            raise InputError(f"{quote('GO:' + digits)} {_NO_TERM}")
+        terms.append((f"GO:{digits}", (before or after) and _ASPECTS.get(squeeze(before or after), "")))
     return terms
+
+
+def parse_terms(text: str) -> list[tuple[str, str]]:
+    """As :func:`find_terms`, for a cell that is meant for GO ids, where a bare number is a damaged one."""
+    if damaged := _DAMAGED_TERM.search(text):
+        raise InputError(f"{quote(damaged[0].strip(' ,;'))} {_NO_TERM}")
+    return find_terms(text)
+
+
+def says_no_terms(text: str) -> bool:
+    """Whether this is what a tool writes for a protein with no terms, or for an enzyme's number."""
+    return _NO_TERMS.fullmatch(text) is not None
 
 
 def find_aspect(text: str) -> str | None:
@@ -113,7 +151,7 @@ def parse_evidence_codes(text: str) -> tuple[str, ...]:
 
 
 def is_negated(qualifier: str) -> bool:
-    """Whether a qualifier, such as ``NOT|enables``, says that the protein lacks the term."""
+    """Whether a qualifier, such as ``NOT|enables``, or a yes under "negated", denies the term."""
     return _NOT.search(qualifier) is not None
 
 
@@ -133,3 +171,7 @@ def parse_sequence(text: str) -> str:
         if odd := re.search(r"[^A-Za-z*]", text):
             raise InputError(f"{odd[0]!r} cannot be part of a protein sequence")
     return text.upper()
+
+
+def is_dna(sequence: str) -> bool:
+    return len(sequence) >= 100 and not sequence.strip("ACGTUN") and set("ACG") <= set(sequence)

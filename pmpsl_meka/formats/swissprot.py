@@ -1,82 +1,67 @@
 """Swiss-Prot and TrEMBL flat files."""
 
-import io
 import re
-import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ..core import limits
 from ..core.errors import InputError
 from ..core.proteins import ProteinFile
 from .collector import Collector
-from .files import PathArg, read_lines
+from .files import blaming
 from .identifiers import parse_aspect, parse_evidence_codes, parse_pmids, parse_sequence, parse_terms
 from .locations import TOPIC
+from .records import read_records
+from .source import Source
+
+if TYPE_CHECKING:
+    from Bio.SwissProt import Record
 
 # Biopython sees only the lines that we use, which spares it most of its work.
-_USED = ("ID   ", "AC   ", "RN   ", "RX   ", "CC   ", "DR   GO;", "SQ   ", "     ")
+_USED = ("ID", "AC   ", "GN   ", "RN   ", "RX   ", "CC   ", "DR   GO;", "SQ   ", "     ", "//")
 
 
 def is_swissprot(top: list[str]) -> bool:
     return any(line.startswith("ID   ") for line in top[:20]) and any(re.match(r"AC   \w+;", x) for x in top)
 
 
-def read_swissprot(collector: Collector) -> ProteinFile:
-    for number, text in _entries(collector.path):
-        try:
-            _add(collector, _parse(text))
-        except InputError as error:
-            raise InputError.at(collector.path, number, f"in the entry that starts here, {error}") from None
-    return collector.finish({"locations", "annotations", "pmids", "sequence"})
-
-
-def _entries(path: PathArg) -> Iterator[tuple[int, str]]:
-    start, line = 0, ""
-    kept: list[str] = []
-    for number, line in enumerate(read_lines(path), 1):
-        if line.startswith(_USED):
-            if line.startswith("ID"):
-                if kept:
-                    break
-                start = number
-            if line.strip():
-                kept.append(line)
-            if len(kept) > limits.MAX_ROWS:
-                raise InputError.at(path, start, f"an entry is over the limit of {limits.MAX_ROWS:,} lines")
-        elif line.startswith("//") and kept:
-            yield start, "\n".join([*kept, "//\n"])
-            kept, start = [], number + 1
-    if kept or line.rstrip() in ("I", "ID"):
-        raise InputError.at(path, start, "the entry that starts here has no closing //: it is cut off")
-
-
-def _parse(text: str) -> Any:
+def read_swissprot(collector: Collector, source: Source) -> ProteinFile:
     from Bio import SwissProt
 
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return SwissProt.read(io.StringIO(text))
-    except Exception as error:  # Biopython meets damage with assertions and index errors too.
-        raise InputError(f"a line is not in Swiss-Prot's format ({str(error)[:200]})") from error
+    lines = (row for row in enumerate(source.lines, 1) if row[1].startswith(_USED) and not row[1].isspace())
+    for number, record in read_records(source.path, lines, SwissProt.parse, "ID", limits.MAX_LINE_LENGTH):
+        with blaming(source.path, number, "in the entry that starts here, "):
+            _add(collector, record)
+    return collector.finish("a Swiss-Prot flat file", {"locations", "annotations", "pmids", "sequence"})
 
 
-def _add(collector: Collector, record: Any) -> None:
-    name = record.accessions[0] if record.accessions else ""
-    if (accession := collector.admit(name)) is None:
+def _genes(record: "Record") -> Iterator[str]:
+    """The gene's symbol, synonyms and locus tags, without their evidence."""
+    for gene in record.gene_name:
+        for names in gene.values():
+            yield from re.findall(
+                r"[^\s,;]+", re.sub(r"\{[^}]*\}?", "", names if isinstance(names, str) else ",".join(names))
+            )
+
+
+def _add(collector: Collector, record: "Record") -> None:
+    accession, *secondary = record.accessions or [""]
+    genes = list(_genes(record))
+    entry = collector.admit(accession, genes[0] if genes else "", [*genes, record.entry_name, *secondary])
+    if entry is None:
         return
     if len(record.sequence) != record.sequence_length and record.sequence:
         raise InputError(f"the sequence has {len(record.sequence)} of its {record.sequence_length} residues")
-    collector.add_sequence(name, parse_sequence(record.sequence))
+    collector.add_sequence(entry, parse_sequence(record.sequence))
     for reference in record.cross_references:
         if len(reference) < 4:
             raise InputError("a DR GO line lacks its id, aspect or evidence")
         # As in "GO; GO:0005737; C:cytoplasm; IDA:UniProtKB."; the name may hold "; " itself.
         aspect, evidence = parse_aspect(reference[2][:1]), parse_evidence_codes(reference[-1])[0]
-        collector.annotations_of(accession).extend(
-            collector.annotation(term, aspect, evidence) for term in parse_terms(reference[1])
-        )
+        entry.annotations += [
+            collector.annotation(term, aspect, evidence) for term, _ in parse_terms(reference[1])
+        ]
     cited = (value for paper in record.references for kind, value in paper.references if kind == "PubMed")
-    collector.add_pmids(accession, parse_pmids(" ".join(cited)))
+    entry.pmids += parse_pmids(" ".join(cited))
     comments = " ".join(filter(TOPIC.match, record.comments))
-    collector.add_locations(accession, collector.mapper.from_comments(comments))
+    collector.add_locations(entry, collector.mapper.from_comments(comments))

@@ -1,26 +1,42 @@
-"""Tab-separated tables that stay text when a spreadsheet opens them."""
+"""Writing tables that stay text when a spreadsheet opens them."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from pathlib import Path
 
-from .files import PathArg, write_text
+from .files import COMPRESSED, PathArg, encode, writing
+from .workbook import write_workbook
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
 def write_tsv(path: PathArg, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Write a table whole or not at all. Text that could run as a formula gets a leading apostrophe."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerow(map(_guard, header))
-    writer.writerows(map(_guard, row) for row in rows)
-    write_text(path, text.getvalue())
+    """Write a table, tab-separated unless its name ends in ``.csv`` or ``.xlsx``, and perhaps compressed.
+
+    Outside a workbook, text that could run as a formula gets a leading apostrophe.
+    """
+    name = Path(Path(path).name.lower())
+    kind = Path(name.stem).suffix if name.suffix in COMPRESSED else name.suffix
+    table = chain([header], rows)
+    with writing(path) as stream:
+        if kind == ".xlsx":
+            stream.write(write_workbook(path, table))
+            return
+        while batch := list(islice(table, 1000)):
+            text = io.StringIO()
+            writer = csv.writer(text, delimiter="," if kind == ".csv" else "\t", lineterminator="\n")
+            writer.writerows(map(_guard, row) for row in batch)
+            stream.write(encode(text.getvalue()))
 
 
 def _guard(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    if not isinstance(cell, str):
+        return cell
+    cell = cell.replace("\r", "\n")  # The writer quotes only the line end that it uses itself.
+    return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
 def unguard(cell: str) -> str:

@@ -1,0 +1,212 @@
+"""The one reader of tables: it follows a layout through the rows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from operator import itemgetter
+
+from ..core import limits
+from ..core.errors import InputError
+from ..core.proteins import Annotation, ProteinFile
+from . import identifiers as ids
+from .collector import Collector, Entry
+from .layout import FLAGS, Layout, number
+from .locations import TOPIC
+from .sheet import MISSING, REMARKS, Row
+from .tools import ANY_TABLE
+from .tsv import unguard
+
+_FIELDS = {"comments": "locations", "locations": "locations", "pmids": "pmids", "sequence": "sequence"}
+_NEGATED = "Annotations left out because they are qualified NOT"
+_WORDS = "Rows with words in place of GO ids, which give no terms"
+_NO_PROTEINS = "Rows left out because they are no proteins"
+
+
+def clean(cell: str) -> str:
+    """A cell without its padding and quotes, or nothing if it says NA."""
+    cell = cell.strip()
+    if cell.startswith('"') and cell.endswith('"'):
+        cell = cell[1:-1].replace('""', '"').strip()
+    return "" if cell in MISSING else cell
+
+
+class RowReader:
+    """Each distinct cell is checked once. After that, a row of a long table costs a few look-ups."""
+
+    def __init__(self, collector: Collector, layout: Layout, min_score: float | None) -> None:
+        self.collector, self.layout = collector, layout
+        self.min_score = layout.tool.min_score if min_score is None else min_score
+        self.provides = {_FIELDS[role] for role in layout.roles if role in _FIELDS}
+        self.provides |= {"locations"} if layout.flags else set()
+        self.has_details = bool(self.provides or layout.keyed)
+        self.counts: Counter[str] = Counter()
+        self.has_terms = False
+        self._words = ""
+        details = (layout.roles.get(role) for role in ("aspect", "evidence", "qualifier"))
+        key = layout.keyed["terms"][0] if "terms" in layout.keyed else None
+        self._term_columns = [*layout.terms, *(at for at in (*details, key) if at is not None)]
+        self._id_columns = [0, *layout.ids, *(at for at, _ in layout.skip)]
+        #: How many of a row's cells matter.
+        self.width = 1 + max(
+            *self._id_columns,
+            *self._term_columns,
+            *layout.roles.values(),
+            *layout.flags,
+            *layout.names,
+            *layout.aliases,
+        )
+        collector.expects_repeats = layout.repeats
+
+    def read(self, rows: Iterable[Row], fewest: int = 0) -> None:
+        """A row with fewer cells than ``fewest`` is a fault."""
+        layout, width, counts = self.layout, self.width, self.counts
+        who, what = itemgetter(*self._id_columns), itemgetter(*self._term_columns or [0])
+        terms = lru_cache(maxsize=2**16 if layout.repeats else 2**8)(self._terms)
+        score_at, has_details = layout.roles.get("score"), self.has_details
+        is_long, enough, padding = layout.repeats and not has_details, max(width, fewest), [""] * width
+        known: dict[object, Entry] = {}
+        last, entry = None, None
+        for line, cells in rows:
+            try:
+                if len(cells) < enough:
+                    if len(cells) < fewest and not _is_idle(cells):
+                        raise InputError(
+                            f"has {len(cells)} columns, not {fewest} or more; is the file cut off?"
+                        )
+                    cells += padding
+                if (key := who(cells)) != last:
+                    if (entry := known.get(key)) is None:
+                        entry = self._admit(cells)
+                        if is_long and entry and len(known) < limits.MAX_ROWS:
+                            known[key] = entry
+                    last = key if is_long and not layout.skip and cells[layout.ids[0]] else None
+                if entry is None:
+                    continue
+                if has_details:
+                    self._add_details(entry, cells)
+                found, remark = terms(what(cells))
+                if found:
+                    if score_at is None or self._counts(cells[score_at], len(found)):
+                        entry.annotations += found
+                elif remark:
+                    counts[remark] += 1
+            except InputError as error:
+                raise InputError.at(self.collector.path, line, str(error)) from None
+
+    def finish(self, how: str) -> ProteinFile:
+        layout, collector = self.layout, self.collector
+        if self._words and not self.has_terms:
+            if any(ids.squeeze(layout.header[at]).startswith("go") for at in layout.strict):
+                cause = f"has no GO ids in {layout.label(layout.terms)}, but {ids.quote(self._words)}"
+                raise InputError.at(collector.path, None, cause)
+        elif layout.terms:
+            self.provides.add("annotations")
+        if "score" in layout.roles:
+            self.counts[self._low] += 0
+        collector.notes += layout.notes + [f"{what}: {count:,}." for what, count in self.counts.items()]
+        return collector.finish(how, self.provides)
+
+    @property
+    def _low(self) -> str:
+        return f"Annotations left out because they score under {self.min_score:g} (--min-score)"
+
+    def _counts(self, cell: str, terms: int) -> bool:
+        if not (cell := clean(cell)):
+            return True
+        if (score := number(cell)) is None:
+            raise InputError(f"the score {ids.quote(cell)} is not a number")
+        if score < self.min_score:
+            self.counts[self._low] += terms
+        return score >= self.min_score
+
+    def _admit(self, cells: list[str]) -> Entry | None:
+        layout, tool = self.layout, self.layout.tool
+        first, name = clean(cells[0]), next(filter(None, _cleaned(cells, layout.ids)), "")
+        if (
+            first.startswith(REMARKS)
+            or (not name and _is_idle(cells))
+            or name == layout.header[layout.ids[0]] != ""
+        ):
+            return None
+        if first.lower() == "total" and tool is ANY_TABLE:
+            self.counts["Rows of totals, skipped"] += 1
+            return None
+        if layout.skip and any(pattern.fullmatch(clean(cells[at])) for at, pattern in layout.skip):
+            self.counts[_NO_PROTEINS] += 1
+            return None
+        if tool.id_part and (part := re.fullmatch(tool.id_part, name)):
+            name = part[1]
+        aliases = (
+            re.findall(r"[^\s,;|]+", " ".join(_cleaned(cells, layout.aliases))) if layout.aliases else []
+        )
+        shown = next(filter(None, _cleaned(cells, layout.names)), "") if self._gives("name", cells) else ""
+        return self.collector.admit(unguard(name), unguard(shown), aliases)
+
+    def _gives(self, role: str, cells: list[str] | dict[int, str]) -> bool:
+        keyed = self.layout.keyed.get(role)
+        return keyed is None or keyed[1].fullmatch(clean(cells[keyed[0]])) is not None
+
+    def _terms(self, said: str | tuple[str, ...]) -> tuple[list[Annotation], str]:
+        """A row's annotations, or why it has none."""
+        layout = self.layout
+        if not layout.terms:
+            return [], ""
+        cells = dict(
+            zip(self._term_columns, map(clean, [said] if isinstance(said, str) else said), strict=True)
+        )
+        aspect, evidence, qualifier = (
+            cells[layout.roles[role]] if role in layout.roles else ""
+            for role in ("aspect", "evidence", "qualifier")
+        )
+        if not self._gives("terms", cells):
+            return [], ""
+        found: dict[str, str] = {}
+        remark = ""
+        for at, implied in layout.terms.items():
+            text = cells[at]
+            if layout.bare and text.isdecimal():
+                text = f"GO:{text:0>7}"
+            terms = ids.parse_terms(text) if at in layout.strict else ids.find_terms(text)
+            if not terms and at in layout.strict and not ids.says_no_terms(text):
+                self._words, remark = text, _WORDS
+            for term, beside in terms:
+                found[term] = beside or implied or found.get(term) or ids.parse_aspect(aspect)
+        if not found:
+            return [], remark
+        self.has_terms = True
+        if ids.is_negated(qualifier):
+            return [], _NEGATED
+        codes = ids.parse_evidence_codes(evidence)
+        if len(found) > 1 and len(set(codes)) > 1:
+            raise InputError("a row with several GO ids can have one evidence code only: use one row a term")
+        return [self.collector.annotation(*item, code) for item in found.items() for code in codes], ""
+
+    def _add_details(self, entry: Entry, cells: list[str]) -> None:
+        collector, layout = self.collector, self.layout
+        said = {role: clean(cells[at]) for role, at in layout.roles.items() if self._gives(role, cells)}
+        text = said.get("locations", said.get("comments")) or ";".join(self._flagged(cells))
+        if text and ("comments" in said or TOPIC.match(text)):
+            collector.add_locations(entry, collector.mapper.from_comments(text))
+        elif text:
+            collector.add_locations(entry, collector.mapper.from_names(unguard(text)))
+        if "pmids" in said:
+            entry.pmids += ids.parse_pmids(said["pmids"])
+        if "sequence" in said:
+            collector.add_sequence(entry, ids.parse_sequence(said["sequence"]))
+
+    def _flagged(self, cells: list[str]) -> Iterator[str]:
+        for at in self.layout.flags:
+            if (flag := FLAGS.get(clean(cells[at]).lower())) is None:
+                raise InputError(f"{self.layout.label([at])} holds {ids.quote(cells[at])}, not 0 or 1")
+            if flag:
+                yield self.layout.header[at]
+
+
+def _cleaned(cells: list[str], columns: list[int]) -> list[str]:
+    return [clean(cells[at]) for at in columns]
+
+
+def _is_idle(cells: list[str]) -> bool:
+    """Whether a row is empty or a remark."""
+    return not any(map(clean, cells)) or cells[0].lstrip('" ').startswith(REMARKS)

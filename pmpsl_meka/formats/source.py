@@ -1,0 +1,81 @@
+"""A text file, a workbook or a data frame, opened once, with its top at hand to tell its format by."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Protocol, runtime_checkable
+
+from ..core.errors import InputError
+from .files import PathArg, read_blocks, split_lines
+from .workbook import cell_text, is_workbook, read_sheets
+
+#: The lines or rows by which a format and its columns are told.
+SAMPLE = 1_000
+_SAMPLE_CHARACTERS = 2_000_000
+
+
+class _Index(Protocol):
+    @property
+    def names(self) -> Collection[object]: ...
+
+
+@runtime_checkable
+class Frame(Protocol):
+    """A data frame, such as one of pandas."""
+
+    @property
+    def columns(self) -> Iterable[object]: ...
+
+    @property
+    def index(self) -> _Index: ...
+
+    def itertuples(self, index: bool, name: None) -> Iterable[tuple[object, ...]]: ...
+
+
+@dataclass
+class Source:
+    """Text has ``lines``, of which ``top`` is a copy of the first. The others have ``sheets`` of rows."""
+
+    path: PathArg
+    top: list[str] = field(default_factory=list)
+    lines: Iterator[str] = field(default_factory=lambda: iter(()))
+    sheets: dict[str, Iterator[list[str]]] = field(default_factory=dict)
+    kind: str = "text"
+
+
+def name_of(source: PathArg | Frame) -> PathArg:
+    """What messages call it."""
+    return "the data frame" if isinstance(source, Frame) else source
+
+
+def open_source(source: PathArg | Frame) -> Source:
+    if isinstance(source, Frame):
+        return Source(name_of(source), sheets={"": _frame_rows(source)}, kind="a data frame")
+    blocks = read_blocks(source)
+    first = next(blocks, b"")
+    blocks = chain([first], blocks)
+    if is_workbook(source, first):
+        if not (sheets := read_sheets(source, blocks)):
+            raise InputError.at(source, None, "is empty")
+        return Source(source, sheets=sheets, kind="a workbook")
+    lines, top, size = split_lines(source, blocks), [], 0
+    for line in lines:
+        top.append(line)
+        if len(top) == SAMPLE or (size := size + len(line)) > _SAMPLE_CHARACTERS:
+            break
+    return Source(source, top, chain(top, lines))
+
+
+def _frame_rows(frame: Frame) -> Iterator[list[str]]:
+    """The rows as ``to_csv`` would write them, with the index first, since it may hold the ids."""
+    levels = frame.index.names
+    yield [cell_text(name) for name in (*levels, *frame.columns)]
+    for index, *cells in frame.itertuples(index=True, name=None):
+        labels = index if isinstance(index, tuple) and len(levels) > 1 else [index]
+        yield [_frame_cell(cell) for cell in (*labels, *cells)]
+
+
+def _frame_cell(cell: object) -> str:
+    if isinstance(cell, Collection) and not isinstance(cell, str | bytes):
+        return ";".join(map(cell_text, sorted(cell, key=str) if isinstance(cell, set | frozenset) else cell))
+    return cell_text(cell)
