@@ -3,7 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba import njit
+from numba import njit, uint64
+
+#: Numba tests each signed index for being negative. Hot loops spare it that.
+unsigned: Callable[..., Any] = uint64
 
 
 def compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
