@@ -66,3 +66,11 @@ def test_random_numbers(seed, bounds):
 def test_logarithms_are_javas_to_the_last_bit():
     log = java_class("java.lang.Math").log
     assert java_rules.whole_logs(150_000)[1:].tolist() == [log(float(n)) for n in range(1, 150_001)]
+
+
+@given(st.integers(1, 60), st.integers(1, 8), st.integers(1, 12), st.integers(-5, 5))
+def test_covering_subsets_are_those_of_the_least_m_that_leaves_no_label_out(labels, k, m, seed):
+    subsets = java_rules.label_subsets(labels, k, m, seed, cover=True)
+    assert subsets.tolist() == java_rules.label_subsets(labels, k, len(subsets), seed).tolist()
+    assert len(np.unique(subsets)) == labels
+    assert len(subsets) == m or (len(subsets) > m and len(np.unique(subsets[:-1])) < labels)

@@ -63,16 +63,21 @@ def next_bag_row(state: int, rows: int) -> tuple[int, int]:
 
 
 @lru_cache(maxsize=64)
-def label_subsets(labels: int, k: int, m: int, seed: int) -> Indices:
-    """RAkEL's m subsets: the first k labels, sorted, after each of m shuffles by one ``java.util.Random``."""
+def label_subsets(labels: int, k: int, m: int, seed: int, cover: bool = False) -> Indices:
+    """RAkEL's m subsets: the first k labels, sorted, after each of m shuffles by one ``java.util.Random``.
+
+    :param cover: go on drawing, as a larger m would, until no label is left out
+    """
     state = random_state(int(seed))
-    subsets = []
-    for _ in range(m):
+    subsets: list[list[int]] = []
+    left_out = set(range(labels if cover else 0))
+    while len(subsets) < m or left_out:
         order = list(range(labels))
         for i in range(labels - 1, 0, -1):
             j, state = next_below(state, i + 1)
             order[i], order[j] = order[j], order[i]
         subsets.append(sorted(order[:k]))
+        left_out.difference_update(subsets[-1])
     return np.array(subsets, dtype=np.intp)
 
 
