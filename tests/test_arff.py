@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from pmpsl_meka import Dataset, Features, InputError, read_arff, write_arff
 from pmpsl_meka.core import limits
 from pmpsl_meka.core.datasets import Column
-from pmpsl_meka.java.instances import dense_cells
+from pmpsl_meka.core.weka_table import dense_cells
 from pmpsl_meka.java.jvm import calls_java, java_class
 
 HEADER = "@relation 'p: -C 2'\n@attribute a {0,1}\n@attribute b {0,1}\n@attribute x numeric\n@data\n"

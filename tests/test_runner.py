@@ -15,9 +15,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pmpsl_meka
+from pmpsl_meka.core.weka_table import dense_cells
 from pmpsl_meka.evaluation.folds import contiguous_folds
 from pmpsl_meka.evaluation.journal import Journal
-from pmpsl_meka.java.instances import dense_cells, to_instances
+from pmpsl_meka.java.instances import to_instances
 from pmpsl_meka.java.jvm import calls_java
 
 pytestmark = pytest.mark.usefixtures("no_report")

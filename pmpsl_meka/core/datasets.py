@@ -1,5 +1,6 @@
 """Feature tables, with and without labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -43,9 +44,14 @@ class Features:
 
     @classmethod
     def of(cls, X: Any) -> "Features":
-        """``X`` itself, or the numeric features in an array, a data frame or a sparse matrix."""
-        if isinstance(X, Features):
-            return X
+        """``X`` itself, or the features in an array, a data frame, a sparse matrix, a :class:`Dataset`,
+        or Weka's ``Instances``, less the labels that their relation name declares."""
+        from .weka_table import features_of, java_instances
+
+        if isinstance(X, Features | Dataset):
+            return X if isinstance(X, Features) else X.features
+        if (instances := java_instances(X)) is not None:
+            return features_of(instances)
         try:
             values = X.tocsr().astype(float) if hasattr(X, "tocsr") else np.asarray(X, dtype=float)
         except (TypeError, ValueError) as error:
@@ -89,18 +95,41 @@ class Features:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A labelled feature table: what one ARFF file holds. ``labels`` has the shape (rows, locations)."""
+    """A labelled feature table: what one ARFF file holds. ``labels`` has the shape (rows, locations).
+
+    :ivar ids: the rows' names, if a string attribute gave them
+    :ivar unknown: for each cell of ``labels``, whether it was ``?``; None if none was
+    """
 
     name: str
     features: Features
     labels: Bools
     locations: tuple[str, ...]
+    ids: tuple[str, ...] | None = None
+    unknown: Bools | None = None
+
+    @classmethod
+    def of(cls, data: Any, labels: int | Sequence[str] | None = None, *, labelled: bool = True) -> "Dataset":
+        """``data`` itself, or a copy of Weka's or python-weka-wrapper3's ``Instances``.
+
+        :param labels: their names, or their number if they come last; by default the relation name's ``-C``
+        """
+        from .weka_table import WekaTable, java_instances
+
+        if isinstance(data, Dataset):
+            return data
+        if (instances := java_instances(data)) is None:
+            raise InputError(f"{type(data).__name__} holds no labels: give them as y")
+        table = WekaTable.of(instances)
+        return table.dataset(table.label_columns(labels), labelled)
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, rows: Any) -> "Dataset":
-        return replace(self, features=self.features[rows], labels=self.labels[rows])
+        ids = self.ids and tuple(np.array(self.ids, dtype=object)[rows])
+        unknown = self.unknown[rows] if self.unknown is not None and self.unknown[rows].any() else None
+        return replace(self, features=self.features[rows], labels=self.labels[rows], ids=ids, unknown=unknown)
 
     @property
     def relation(self) -> str:
@@ -121,13 +150,12 @@ class Dataset:
 
     def cells(self) -> Any:
         """The values of :attr:`columns`, dense or sparse as the features are."""
+        labels = self.labels if self.unknown is None else np.where(self.unknown, np.nan, self.labels)
         if not self.features.sparse:
-            return np.hstack([self.labels, self.features.values], dtype=float)
+            return np.hstack([labels, self.features.values], dtype=float)
         from scipy import sparse
 
-        cells = sparse.hstack(
-            [sparse.csr_array(self.labels), self.features.values], format="csr", dtype=float
-        )
+        cells = sparse.hstack([sparse.csr_array(labels), self.features.values], format="csr", dtype=float)
         cells.sum_duplicates()
         cells.eliminate_zeros()
         return cells
@@ -135,6 +163,10 @@ class Dataset:
 
 def as_labels(Y: Any, rows: int) -> Bools:
     """Check that ``Y`` holds a 0 or 1 for each of ``rows`` rows and each label, and return it as booleans."""
+    from .weka_table import java_instances
+
+    if isinstance(Y, Dataset) or java_instances(Y) is not None:
+        Y = Dataset.of(Y).labels
     labels = np.asarray(Y.toarray() if hasattr(Y, "toarray") else Y)
     if labels.ndim != 2 or len(labels) != rows or not labels.size:
         raise InputError(f"labels must have the shape ({rows} rows, at least one label), not {labels.shape}")

@@ -1,19 +1,25 @@
 """Meka's ARFF files: read by Weka's own reader, written with liac-arff."""
 
+import functools
+import importlib.metadata
+import importlib.util
 import math
+import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..core import limits
-from ..core.datasets import Bools, Column, Dataset, Features, Floats
-from ..core.errors import InputError
-from ..java.instances import dense_cells, sparse_cells
+from ..core.datasets import Column, Dataset
+from ..core.errors import InputError, SetupError
+from ..core.weka_table import Origin, WekaTable
 from ..java.jvm import calls_java, java_class
 from .files import PathArg, read_lines, replacing
+from .mulan import read_label_names
 
 # A comment, a row's weight, a quoted value or a plain one.
 _TOKEN = re.compile(r"""%.*|\{.*|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s,%{]+""")
@@ -31,27 +37,40 @@ def is_arff(path: PathArg) -> bool:
     return next((line for line in content if line and line[0] != "%"), "").lower().startswith("@relation")
 
 
-def read_arff(path: PathArg, label_count: int | None = None, *, labelled: bool = True) -> Dataset:
+def read_arff(path: PathArg, labels: int | PathArg | None = None, *, labelled: bool = True) -> Dataset:
     """Read a Meka ARFF file, dense or sparse, with its labels first (``-C n``) or last (``-C -n``).
 
-    :param label_count: for a file that has no ``-C``, as Mulan's: the number of labels, which come last
+    :param labels: for Mulan's files, their XML list of labels, or the number of labels, which come last.
+        The list or a negative number overrules a ``-C`` in the file.
     :param labelled: False lets labels be missing, for rows that are yet to be predicted
     """
-    source = _Source(path)
-    relation, columns, cells, weights = _parse(source)
-    is_label = _label_columns(source, relation, len(columns), label_count)
-    label_columns = [column for column, flag in zip(columns, is_label, strict=True) if flag]
-    values = cells[:, np.flatnonzero(is_label)]
-    labels = _labels(source, label_columns, values.toarray() if source.sparse else values, labelled)
-    features = Features(
-        cells[:, np.flatnonzero(~is_label)],
-        tuple(column for column, flag in zip(columns, is_label, strict=True) if not flag),
-        weights,
-    )
-    return Dataset(relation.partition(":")[0], features, labels, tuple(name for name, _ in label_columns))
+    chosen: int | Sequence[str] | None
+    if isinstance(labels, str) and re.fullmatch(r"-?[0-9]{1,9}", labels):
+        chosen = int(labels)
+    else:
+        chosen = read_label_names(labels) if isinstance(labels, str | os.PathLike) else labels
+    table = read_table(path)
+    return table.dataset(table.label_columns(chosen), labelled)
 
 
-class _Source:
+def read_query(path: PathArg, features: Sequence[str], locations: Sequence[str]) -> Dataset:
+    """Rows for a model with these ``features``. Labels are never read, so they may be ``?`` or absent."""
+    table = read_table(path)
+    wanted = set(features)
+    others = [at for at, column in enumerate(table.columns) if column.name not in wanted]
+    found = table.features(without=others)
+    if [column.name for column in found.columns] != list(features) or len(others) not in (0, len(locations)):
+        raise InputError.at(path, None, "its header differs from that of the model's training file")
+    unknown = np.ones((len(found), len(locations)), dtype=bool)
+    return Dataset(table.relation.partition(":")[0], found, ~unknown, tuple(locations), table.ids, unknown)
+
+
+def read_table(path: PathArg) -> WekaTable:
+    """An ARFF file's columns, before any are taken as labels."""
+    return _parse(_Source(path))
+
+
+class _Source(Origin):
     """An ARFF file's text, and the line of each of its parts for error messages."""
 
     def __init__(self, path: PathArg) -> None:
@@ -95,6 +114,9 @@ class _Source:
             self.path, None if item is None else self.lines[min(item, len(self.lines) - 1)], cause
         )
 
+    def header_fault(self, cause: str) -> InputError:
+        return self.fault(0, cause)
+
     def row_fault(self, row: int, cause: str) -> InputError:
         return self.fault(self.first_row + row, cause)
 
@@ -106,21 +128,18 @@ class _Source:
 
 
 @calls_java
-def _parse(source: _Source) -> tuple[str, list[Column], Any, Floats | None]:
+def _parse(source: _Source) -> WekaTable:
     text = java_class("java.io.StringReader")("\n".join(source.text) + "\n")
     try:
         instances = java_class("weka.core.converters.ArffLoader$ArffReader")(text).getData()
     except java_class("java.lang.Exception") as error:
         raise _weka_fault(source, str(error.getMessage())) from None
-    columns = [_column(source, instances.attribute(i)) for i in range(instances.numAttributes())]
+    weighted = any("{" in row[1:] for row in source.text[source.first_row :])
+    table = WekaTable.of(instances, source, weighted)
     if instances.isEmpty():
         raise source.fault(len(source.text), "there are no rows after @data")
-    source.refuse_surplus_values(len(columns))
-    cells = sparse_cells(instances) if source.sparse else dense_cells(instances)
-    # Asking Java for each row's weight takes longer than the parsing.
-    weighted = any("{" in row[1:] for row in source.text[source.first_row :])
-    weights = np.array([row.weight() for row in instances]) if weighted else np.ones(1)
-    return str(instances.relationName()), columns, cells, None if (weights == 1).all() else weights
+    source.refuse_surplus_values(instances.numAttributes())
+    return table
 
 
 def _weka_fault(source: _Source, message: str) -> InputError:
@@ -135,59 +154,6 @@ def _weka_fault(source: _Source, message: str) -> InputError:
     return source.fault(
         item, f"Weka cannot read it: {cause}" + ("" if found in ("EOL", "EOF") else f" ({found[:60]})")
     )
-
-
-def _column(source: _Source, attribute: Any) -> Column:
-    name = str(attribute.name())
-    if attribute.weight() != 1:
-        raise source.column_fault(name, f"{name!r} has an attribute weight, which is not supported")
-    if attribute.isNominal():
-        return Column(name, tuple(str(attribute.value(i)) for i in range(attribute.numValues())))
-    if attribute.type() != attribute.NUMERIC:
-        kind = java_class("weka.core.Attribute").typeToString(attribute)
-        raise source.column_fault(
-            name, f"{name!r} is a {kind} attribute: only numeric and nominal ones can be used"
-        )
-    return Column(name)
-
-
-def _label_columns(source: _Source, relation: str, width: int, given: int | None) -> Bools:
-    """Which columns are labels."""
-    stated = re.search(r":(?:.* )?-[Cc] +(-?\d+)(?: |$)", relation)
-    if stated and given and abs(given) != abs(int(stated[1])):
-        raise source.fault(
-            0, f"the relation name says -C {stated[1]}, but {abs(given)} labels were asked for"
-        )
-    count = int(stated[1]) if stated else -abs(given or 0)
-    if count == 0:
-        raise source.fault(
-            0,
-            "no labels are declared. Put their number in the relation name, as in 'name: -C 14', "
-            "or give --labels 14 if they are the last 14 attributes, as in Mulan's files",
-        )
-    if abs(count) >= width:
-        raise source.fault(0, f"{abs(count)} labels leave no features, since there are {width} attributes")
-    if abs(count) > limits.MAX_LABELS:
-        raise source.fault(0, f"{abs(count):,} labels are more than the limit of {limits.MAX_LABELS:,}")
-    return np.arange(width) < count if count > 0 else np.arange(width) >= width + count
-
-
-def _labels(source: _Source, columns: list[Column], values: Floats, labelled: bool) -> Bools:
-    for name, categories in columns:
-        # Meka reads a label by its position among the categories, so {1,0} would be read inverted.
-        if categories not in (None, ("0", "1")):
-            declared = ",".join(categories or ())[:60]
-            raise source.column_fault(name, f"label {name!r} must be declared {{0,1}}, not {{{declared}}}")
-        if ";" in name:
-            raise source.column_fault(
-                name, f"label {name!r} has a ';', which separates locations in our tables"
-            )
-    odd = (values != 0) & (values != 1) & (labelled | ~np.isnan(values))
-    if odd.any():
-        row, column = np.argwhere(odd)[0]
-        found = "missing" if np.isnan(values[row, column]) else f"{values[row, column]:g}"
-        raise source.row_fault(row, f"label {columns[column].name!r} is {found}, but must be 0 or 1")
-    return values == 1
 
 
 def require_same_header(train: Dataset, test: Dataset, train_path: PathArg, test_path: PathArg) -> None:
@@ -212,20 +178,39 @@ def _describe(column: Column) -> str:
     )
 
 
-def write_arff(path: PathArg, data: Dataset) -> None:
-    """Write ``data`` with its labels first, at full precision, whole or not at all."""
-    from arff import ArffEncoder  # type: ignore[attr-defined]  # mypy takes the folder arff/ for it
+@functools.cache
+def _liac_arff() -> Any:
+    """Loaded from its own file, because other packages and users' scripts are named ``arff`` too."""
+    try:
+        source = importlib.metadata.distribution("liac-arff").locate_file("arff.py")
+        spec = importlib.util.spec_from_file_location("liac_arff", str(source))
+        assert spec and spec.loader
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+    except (ImportError, OSError) as error:
+        raise SetupError("liac-arff is missing: pip install --force-reinstall liac-arff") from error
+    return module
 
+
+def write_arff(path: PathArg, data: Dataset, *, ids: bool = False) -> None:
+    """Write ``data`` with its labels first, at full precision, whole or not at all.
+
+    :param ids: True adds the rows' ids as a last, string attribute, which Meka's classifiers refuse
+    """
+    if ids and data.ids:
+        data = _with_id_column(data, data.ids)
     columns = [Column(name, kinds and tuple(map(_quoted_category, kinds))) for name, kinds in data.columns]
     written, position_of_row = _distinct_rows(data)
-    document = {
+    document: dict[str, Any] = {
         "relation": _quotable(data.relation),
         "attributes": [
             (_quotable(name), "NUMERIC" if kinds is None else list(kinds)) for name, kinds in columns
         ],
         "data": list(_rows(written, columns)),
     }
-    lines = (line.replace(_FORCE_QUOTES, "") for line in ArffEncoder().iter_encode(document))
+    if ids and data.ids:
+        document["attributes"][-1] = (_quotable(columns[-1].name), "STRING")
+    lines = (line.replace(_FORCE_QUOTES, "") for line in _liac_arff().ArffEncoder().iter_encode(document))
     weights = data.features.weights
     with replacing(path) as stream:
         for line in lines:
@@ -237,6 +222,19 @@ def write_arff(path: PathArg, data: Dataset) -> None:
             stream.write(
                 (f"{texts[at]}\n" if weights is None else f"{texts[at]},{{{weights[row]}}}\n").encode()
             )
+
+
+def _with_id_column(data: Dataset, ids: tuple[str, ...]) -> Dataset:
+    """The ids as the categories of one more feature. None is the first, which a sparse row would omit."""
+    values, positions = data.features.values, np.arange(1.0, len(data) + 1)[:, np.newaxis]
+    if data.features.sparse:
+        from scipy import sparse
+
+        values = sparse.hstack([values, sparse.csr_array(positions)], format="csr")
+    else:
+        values = np.hstack([values, positions])
+    columns = (*data.features.columns, Column("id", ("", *ids)))
+    return replace(data, features=replace(data.features, values=values, columns=columns))
 
 
 def _distinct_rows(data: Dataset) -> tuple[Dataset, Sequence[int]]:

@@ -1,4 +1,4 @@
-"""Feature tables to and from Weka's ``Instances``. Callers are marked ``calls_java``."""
+"""Feature tables as Weka's ``Instances``. Callers are marked ``calls_java``."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -48,25 +48,3 @@ def _sparse_rows(cells: Any, weights: Floats) -> Iterator[Any]:
     sparse, positions = java_class("weka.core.SparseInstance"), cells.indices.astype(np.int32)
     for weight, (start, end) in zip(weights.tolist(), pairwise(cells.indptr), strict=True):
         yield sparse(weight, JDouble[:](cells.data[start:end]), JInt[:](positions[start:end]), cells.shape[1])
-
-
-def dense_cells(instances: Any) -> Floats:
-    columns = [np.asarray(instances.attributeToDoubleArray(i)) for i in range(instances.numAttributes())]
-    return np.column_stack(columns)
-
-
-def sparse_cells(instances: Any) -> Any:
-    from scipy.sparse import csr_array
-
-    values: list[float] = []
-    positions: list[int] = []
-    starts = [0]
-    for instance in instances:
-        stored = range(instance.numValues())
-        values.extend(map(instance.valueSparse, stored))
-        positions.extend(map(instance.index, stored))
-        starts.append(len(values))
-    shape = (len(starts) - 1, instances.numAttributes())
-    return csr_array(
-        (np.array(values, dtype=float), np.array(positions, dtype=np.int32), starts), shape=shape
-    )

@@ -1,15 +1,18 @@
 """The one JVM of this process: started lazily and silently, with Java's exceptions turned into ours."""
 
+import contextlib
 import functools
+import logging
 import os
 import threading
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from ..core.errors import MekaError, SetupError
 from ..core.parallel import parallel_map
-from .jars import classpath
+from .jars import classpath, weka_jars
 from .runtime import common_flags, jvm_library
 
 Arguments = ParamSpec("Arguments")
@@ -31,37 +34,42 @@ _FRUGAL_FLAGS = ("-XX:+UseG1GC", "-XX:GCTimeRatio=2", "-XX:MaxNewSize=300m", "-X
 
 _starting = threading.Lock()
 _started_in: int | None = None
+_loader: Any = None
 
 
 def start() -> None:
     """Start the JVM, unless this process has it already. It cannot be restarted."""
     global _started_in
+    import jpype
+
     with _starting:
         if _started_in is None:
             _launch()
             _started_in = os.getpid()
     if _started_in != os.getpid():
         raise SetupError("Java cannot run in a forked process: use threads or the 'spawn' start method")
+    if not jpype.isJVMStarted():
+        raise SetupError("other code has stopped Java, which cannot be restarted: call jvm.stop() last")
 
 
 def _launch() -> None:
+    global _loader
     import jpype
 
     if jpype.isJVMStarted():
-        try:
-            jpype.JClass("meka.classifiers.multilabel.RAkEL")
-        except TypeError as error:
-            raise SetupError(
-                "other code started Java without Meka's jars, and Java cannot be restarted: "
-                "use pmpsl_meka first, or put the jars that `pmpsl doctor` lists on that code's class path"
-            ) from error
+        _loader = _own_loader()
         return
-    jars = [str(jar) for jar in classpath()]
+    wrapper = _wrapper()
+    jars = [str(jar) for jar in classpath()] + [str(Path(wrapper.lib_dir(), "python-weka-wrapper.jar"))]
     flags = [*_FLAGS, *common_flags(), *(() if os.environ.get("PMPSL_HEAP") else _FRUGAL_FLAGS)]
     try:
-        jpype.startJVM(*flags, jvmpath=str(jvm_library()), classpath=jars, interrupt=False)
+        # The wrapper counts on convertStrings.
+        jpype.startJVM(
+            *flags, jvmpath=str(jvm_library()), classpath=jars, interrupt=False, convertStrings=True
+        )
     except (OSError, RuntimeError) as error:
         raise SetupError(f"Java did not start from {jvm_library()}: {error}") from error
+    wrapper.started = True  # its own start() then does nothing, where it would fail
     silence = jpype.JClass("java.io.PrintStream")(jpype.JClass("java.io.OutputStream").nullOutputStream())
     jpype.JClass("java.lang.System").setOut(silence)
     jpype.JClass("java.lang.System").setErr(silence)
@@ -70,12 +78,35 @@ def _launch() -> None:
     jpype.JClass("java.lang.Thread").detach()
 
 
+def _wrapper() -> Any:
+    """python-weka-wrapper3's JVM module, without the handler that importing it adds to the root logger."""
+    weka_jars()  # says what to do if the package is missing
+    handlers = logging.root.handlers[:]
+    from weka.core import jvm
+
+    logging.root.handlers[:] = handlers
+    return jvm
+
+
+def _own_loader() -> Any:
+    """For a JVM that other code started, whose class path cannot grow: a loader of Meka with its own Weka."""
+    from jpype import JClass
+
+    with contextlib.suppress(TypeError):
+        JClass("meka.classifiers.multilabel.RAkEL")
+        return None
+    addresses = JClass("java.net.URL")[:]([JClass("java.net.URL")(jar.as_uri()) for jar in classpath()])
+    return JClass("java.net.URLClassLoader")(
+        addresses, JClass("java.lang.ClassLoader").getPlatformClassLoader()
+    )
+
+
 @functools.cache
 def java_class(name: str) -> Any:
     """A Java class. Only functions marked :func:`calls_java` may ask for one."""
     import jpype
 
-    return jpype.JClass(name)
+    return jpype.JClass(name, loader=_loader)
 
 
 def calls_java(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

@@ -3,8 +3,7 @@
 import os
 import re
 import shlex
-import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..core.errors import SetupError
@@ -69,9 +68,41 @@ def _shortened(jars: list[Path]) -> list[Path]:
     return entries
 
 
-def as_shell_line(command: list[str]) -> str:
-    """A command quoted for this system's shell."""
-    return subprocess.list2cmdline(command) if os.name == "nt" else shlex.join(command)
+def as_shell_line(command: Sequence[str]) -> str:
+    """A command quoted for this system's prompt: a POSIX shell's, or on Windows that of ``cmd``."""
+    return cmd_line(command) if os.name == "nt" else shlex.join(command)
+
+
+def as_script(commands: Iterable[Sequence[str]]) -> tuple[str, str]:
+    """The name and text of a script that runs these commands on this system."""
+    if os.name != "nt":
+        return "commands.sh", "".join(f"{shlex.join(command)}\n" for command in commands)
+    # Without the code page, cmd would not read the file as UTF-8.
+    lines = ["@chcp 65001 >nul", *(cmd_line(command, in_file=True) for command in commands)]
+    return "commands.cmd", "".join(f"{line}\r\n" for line in lines)
+
+
+def cmd_line(command: Sequence[str], in_file: bool = False) -> str:
+    """A command for Windows, where ``cmd`` reads the line first and the program then splits it."""
+    return " ".join(_cmd_word(word, in_file) for word in command)
+
+
+def _cmd_word(word: str, in_file: bool) -> str:
+    if re.fullmatch(r"[\w.:/\\+-]+", word):
+        return word
+    if '"' in word:
+        # cmd knows no escaped quote, so it is shown no quotes at all, and each special sign is escaped.
+        escaped = re.sub(r'["^&|<>()]', r"^\g<0>", _quoted(word))
+        return escaped.replace("%", "%%" if in_file else "^%")
+    if in_file or "%" not in word:
+        return _quoted(word).replace("%", "%%")
+    # At the prompt, quotes do not stop a variable from being expanded, and a caret works only outside them.
+    return "^%".join(part and _quoted(part) for part in word.split("%"))
+
+
+def _quoted(word: str) -> str:
+    """Quotes also keep Java from expanding ``*``. Backslashes are special only before a quote."""
+    return '"' + re.sub(r'(\\*)"', r'\1\1\\"', word) + "\\" * (len(word) - len(word.rstrip("\\"))) + '"'
 
 
 def versions() -> dict[str, str]:

@@ -1,19 +1,37 @@
 """Estimators that run real Meka through the bridge."""
 
+import contextlib
+import threading
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 
-from ..core.datasets import Bools, Dataset, Features, Floats
-from ..core.errors import InputError
+from ..core.datasets import Bools, Dataset, Features, Floats, as_labels
+from ..core.errors import InputError, MekaError
 from ..core.estimator import FeatureClassifier
 from ..core.parallel import stop_if_cancelled
+from ..core.state import State
 from ..formats.files import PathArg, replacing
+from ..java import serial
 from ..java.instances import to_instances
-from ..java.jvm import calls_java, explain, java_class
+from ..java.jvm import calls_java, java_class
+from ..java.training import train
+from ..java.words import (
+    as_text,
+    base_words,
+    build,
+    full_name,
+    join_words,
+    refuse_file_options,
+    split_words,
+    with_seed,
+)
+from .meka_state import rows_from_state, rows_to_state
 from .rakel import RAkELBase
+
+_reviving = threading.Lock()
 
 
 class BridgedClassifier(FeatureClassifier, ABC):
@@ -21,51 +39,112 @@ class BridgedClassifier(FeatureClassifier, ABC):
 
     Some of Meka's classifiers alter the rows that they are given, so every call makes its own copy,
     and rows to be predicted carry no labels.
+
+    :ivar header_: the labels and features, with no rows
+    :ivar training_: the rows that it learnt from; None if it was loaded from a file of Meka's
     """
+
+    classifier_: Any
+    training_: Dataset | None
 
     @abstractmethod
     def meka_words(self, labels: int) -> list[str]:
         """The class and options that make Meka's command line build this classifier."""
 
+    @property
+    def needs_test_rows(self) -> bool:
+        """Whether it also learns from the rows that it is to predict: see :meth:`fit_with_unlabelled`."""
+        return False
+
     def _fit(self, features: Features, labels: Bools) -> None:
-        self.fit_dataset(
-            Dataset("data", features, labels, tuple(f"label{i + 1}" for i in range(labels.shape[1])))
+        self.fit_dataset(_unnamed(features, labels))
+
+    def fit_with_unlabelled(self, X: object, y: object, unlabelled: object) -> Self:
+        """Fit, and let a semi-supervised classifier see the features of further rows."""
+        features = self._checked(X, reset=True)
+        return self.fit_dataset(
+            _unnamed(features, as_labels(y, len(features))), self._checked(unlabelled, reset=False)
         )
 
     @calls_java
-    def fit_dataset(self, data: Dataset) -> Self:
-        """Fit on a table with names, which :meth:`save_meka_model` then keeps."""
-        classifier = _build(self.meka_words(len(data.locations)))
-        classifier.buildClassifier(to_instances(data))
+    def fit_dataset(self, data: Dataset, unlabelled: Features | None = None, carry: bool = False) -> Self:
+        """Fit on a table with names, which :meth:`save_meka_model` then keeps.
+
+        :param carry: train the Java object of the last fit again, as Meka's ``-x`` does from fold to fold
+        """
+        carried = getattr(self, "classifier_", None) if carry else None
+        classifier = build(self.meka_words(len(data.locations))) if carried is None else carried
+        if _semi_supervised(classifier):
+            rows = _without_labels(data, data.features[:0] if unlabelled is None else unlabelled)
+            classifier.introduceUnlabelledData(to_instances(replace(rows, unknown=~rows.labels)))
+        train(classifier, to_instances(data))
         stop_if_cancelled()  # a fit that Ctrl-C left behind must not replace a later one
-        self.classifier_, self.header_ = classifier, data[[0]]
-        self.remember_label_count(len(data.locations))
+        self.take(classifier, data)
+        self.training_, self.unlabelled_ = data, unlabelled if _semi_supervised(classifier) else None
         return self
+
+    def take(self, classifier: Any, header: Dataset) -> Self:
+        """Take on a Java classifier that was built on a table like ``header``."""
+        self.classifier_, self.header_ = classifier, header[np.arange(0)]
+        self.training_ = self.unlabelled_ = None
+        self.n_features_in_ = header.features.shape[1]
+        self.remember_label_count(len(header.locations))
+        return self
+
+    def _java(self) -> Any:
+        """The Java object, which a restored or unpickled estimator makes when it is first needed."""
+        if self.classifier_ is None or isinstance(self.classifier_, bytes):
+            with _reviving:
+                if isinstance(self.classifier_, bytes):
+                    (self.classifier_,) = serial.from_bytes(self.classifier_, 1, trusted=True)
+                elif self.classifier_ is None and self.training_ is not None:
+                    self.fit_dataset(self.training_, self.unlabelled_)
+        return self.classifier_
 
     @calls_java
     def _scores(self, features: Features) -> Floats:
         """Meka's scores at full precision, of shape (rows, labels)."""
-        header = self.header_
-        if features.shape[1] != header.features.shape[1]:
-            raise InputError(f"the model has {header.features.shape[1]} features, not {features.shape[1]}")
-        scores = np.zeros((len(features), len(header.locations)))
-        if len(features):
-            rows = Features(features.values, header.features.columns, features.weights)
-            for row, instance in enumerate(
-                to_instances(Dataset(header.name, rows, scores > 0, header.locations))
-            ):
+        rows = _without_labels(self.header_, features)
+        scores = np.zeros(rows.labels.shape)
+        if len(rows):
+            classifier = self._java()
+            for row, instance in enumerate(to_instances(rows)):
                 stop_if_cancelled()
-                scores[row] = self.classifier_.distributionForInstance(instance)
+                scores[row] = classifier.distributionForInstance(instance)
         return scores
+
+    def to_state(self) -> State:
+        """The training rows: plain data, from which :meth:`restore` has Meka build the model again."""
+        self.require_fitted()
+        if self.training_ is None or self.unlabelled_ is not None:
+            raise InputError("this classifier can be saved only as Meka's own model file")
+        self.require_storable(len(self.classes_))
+        return rows_to_state(self.training_)
+
+    def restore(self, state: State, labels: int) -> Self:
+        """Take on the fit that :meth:`to_state` described. Meka trains when scores are first asked for."""
+        self.require_storable(labels)
+        data = rows_from_state(state, labels)
+        self.take(None, data).training_ = data
+        return self
+
+    def require_storable(self, labels: int) -> None:
+        """Refuse options that a model file may not hold, since opening it must run no code."""
+        refuse_file_options(self.meka_words(labels))
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if state.get("classifier_") is not None and not isinstance(self.classifier_, bytes):
+            state["classifier_"] = None
+            with contextlib.suppress(MekaError):  # a few cannot be serialized, and are trained again
+                state["classifier_"] = calls_java(serial.to_bytes)([self.classifier_])
+        return state
 
     @calls_java
     def save_meka_model(self, path: PathArg) -> None:
         """Write Meka's own model file, as its ``-d`` option does. It is Java serialization."""
         self.require_fitted()
-        header = java_class("weka.core.Instances")(to_instances(self.header_), 0)
-        buffer = java_class("java.io.ByteArrayOutputStream")()
-        java_class("weka.core.SerializationHelper").writeAll(buffer, [self.classifier_, header])
-        content = memoryview(buffer.toByteArray()).tobytes()
+        content = serial.to_bytes([self._java(), to_instances(self.header_)])
         if str(path).endswith(".gz"):  # Weka decides by the name whether to decompress
             import gzip
 
@@ -74,7 +153,7 @@ class BridgedClassifier(FeatureClassifier, ABC):
             stream.write(content)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class MekaRAkEL(RAkELBase, BridgedClassifier):
     """Meka's RAkEL over one of Weka's learners. :class:`RAkELBase` describes the parameters.
 
@@ -84,12 +163,14 @@ class MekaRAkEL(RAkELBase, BridgedClassifier):
     """
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class MekaClassifier(BridgedClassifier):
     """Any of Meka's multi-label classifiers, in Meka's own words.
 
-    :param words: a class and its options; a class of ``meka.classifiers.multilabel`` needs no package
+    :param words: a class and its options; the class may be short, as ``BR`` or ``meta.BaggingML``
     :param threshold: the score from which a label is assigned
+    :param base: a base learner in place of a ``-W`` among the words: a classifier of python-weka-wrapper3,
+        which is kept as its class and options, or those as text
 
     >>> X, Y = [[0.1], [0.2], [0.8], [0.9]], [[1, 0], [1, 0], [0, 1], [0, 1]]
     >>> MekaClassifier("BR -W weka.classifiers.lazy.IBk").fit(X, Y).predict([[0.85]]).tolist()
@@ -98,23 +179,44 @@ class MekaClassifier(BridgedClassifier):
 
     words: str = "BR"
     threshold: float = 0.5
+    base: str | None = None
+
+    def __post_init__(self) -> None:
+        self.words, self.base = as_text(self.words), as_text(self.base)
+
+    def _words(self) -> list[str]:
+        name, *options = split_words(as_text(self.words)) or [""]
+        if self.base is not None:
+            if {"-W", "--"} & set(options):
+                raise InputError(f"{self.words} has a base learner already: leave out -W or base")
+            options += base_words(as_text(self.base))
+        return [full_name(name), *options]
 
     @calls_java
     def meka_words(self, labels: int) -> list[str]:
-        name, *options = [str(word) for word in java_class("weka.core.Utils").splitOptions(self.words)] or [
-            ""
-        ]
-        words = [name if "." in name else f"meka.classifiers.multilabel.{name}", *options]
-        _build(words)
+        build(words := self._words())
         return words
+
+    def require_storable(self, labels: int) -> None:
+        refuse_file_options(self._words())  # some classes open their files as soon as they are built
+
+    @property
+    @calls_java
+    def needs_test_rows(self) -> bool:
+        return _semi_supervised(build(self._words()))
+
+    def seeded(self, seed: int) -> "MekaClassifier":
+        """An unfitted twin with this seed. Raises InputError if it takes none, or the words give one."""
+        return MekaClassifier(join_words(with_seed(self._words(), seed)), self.threshold)
 
     @calls_java
     def uncovered(self, labels: int) -> list[int]:
         """The labels that no subset holds, if the words describe RAkEL."""
-        classifier = _build(self.meka_words(labels))
+        classifier = build(self._words())
         if classifier.getClass().getSimpleName() != "RAkEL":
             return []
-        return MekaRAkEL(classifier.getK(), classifier.getM(), seed=classifier.getSeed()).uncovered(labels)
+        k = min(classifier.getK(), labels)
+        return MekaRAkEL(k, classifier.getM(), seed=classifier.getSeed()).uncovered(labels)
 
     def thresholds(self, labels: int) -> Floats:
         return np.full(labels, self.threshold)
@@ -123,26 +225,24 @@ class MekaClassifier(BridgedClassifier):
         return scores >= self.threshold
 
 
-def _build(words: list[str]) -> Any:
-    """An unfitted Java classifier. Meka's command line would pass over options that it does not know."""
-    from jpype import JString
+def _semi_supervised(classifier: Any) -> bool:
+    return isinstance(classifier, java_class("meka.classifiers.multilabel.SemisupervisedClassifier"))
 
-    name, *options = words
-    try:
-        kind = java_class(name)
-    except (TypeError, ValueError, java_class("java.lang.LinkageError")):
-        raise InputError(f"Meka has no class {name}") from None
-    single_target = not issubclass(kind, java_class("meka.classifiers.multitarget.MultiTargetClassifier"))
-    if not (
-        issubclass(kind, java_class("meka.classifiers.multilabel.MultiLabelClassifier")) and single_target
-    ):
-        raise InputError(f"{name} is not one of Meka's multi-label classifiers")
-    unused = JString[:](options)
-    try:
-        classifier = kind.class_.getConstructor().newInstance()
-        classifier.setOptions(unused)
-    except java_class("java.lang.Exception") as error:
-        raise InputError(f"{' '.join(words)}: {explain(error)}") from None
-    if unknown := " ".join(str(word) for word in unused if str(word)):
-        raise InputError(f"{name} does not know the options: {unknown}")
-    return classifier
+
+def _unnamed(features: Features, labels: Bools) -> Dataset:
+    return Dataset("data", features, labels, tuple(f"label{i + 1}" for i in range(labels.shape[1])))
+
+
+def _without_labels(header: Dataset, features: Features) -> Dataset:
+    """These rows under the model's header. A nominal cell is a position, so the categories must agree."""
+    columns = header.features.columns
+    if features.shape[1] != len(columns):
+        raise InputError(f"the model has {len(columns)} features, not {features.shape[1]}")
+    if any(column.categories for column in features.columns):
+        for ours, theirs in zip(columns, features.columns, strict=True):
+            if ours.categories != theirs.categories:
+                raise InputError(
+                    f"the feature {theirs.name!r} is not declared as in the model's training rows"
+                )
+    labels = np.zeros((len(features), len(header.locations)), dtype=bool)
+    return Dataset(header.name, replace(features, columns=columns), labels, header.locations)

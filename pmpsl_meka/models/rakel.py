@@ -10,6 +10,7 @@ import numpy as np
 from ..core.datasets import Bools, Floats, Indices
 from ..core.errors import InputError
 from ..core.estimator import FeatureClassifier
+from ..java.words import as_text, base_words
 from .java_rules import label_subsets
 
 Base = Literal["forest", "j48", "smo"]
@@ -26,7 +27,7 @@ _BASE_LEARNERS = {
 _RANGES = {"k": (1, 2**31 - 1), "m": (1, 10_000), "trees": (1, 100_000), "seed": (-(2**31), 2**31 - 2)}
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class RAkELBase(FeatureClassifier, ABC):
     """Random k-labelsets: ``m`` base learners, each of which votes on ``k`` of the labels.
 
@@ -36,7 +37,8 @@ class RAkELBase(FeatureClassifier, ABC):
     :param m: subsets; by default 10, and with the default ``k`` as many more as leave no label out
     :param trees: trees in each forest
     :param seed: RAkEL's ``-S``; the forest's ``-S`` is one more
-    :param base: the base learner
+    :param base: the base learner: ``forest``, ``j48``, ``smo``, a Weka class with its options, or a
+        classifier of python-weka-wrapper3, which is kept as its class and options
     :param vote: ``any``, Meka's rule, assigns a label on one vote; ``majority`` on over half of its subsets
     """
 
@@ -44,8 +46,11 @@ class RAkELBase(FeatureClassifier, ABC):
     m: int | None = None
     trees: int = 100
     seed: int = 0
-    base: Base = "forest"
+    base: Base | str = "forest"
     vote: Vote = "any"
+
+    def __post_init__(self) -> None:
+        self.base = as_text(self.base)
 
     def subsets(self, labels: int) -> Indices:
         """The label subsets that Meka draws, of shape (m, k). Checks the parameters."""
@@ -80,6 +85,8 @@ class RAkELBase(FeatureClassifier, ABC):
         """The class and options that make Meka's command line build this classifier."""
         m, k = self.subsets(labels).shape
         words = f"meka.classifiers.multilabel.RAkEL -M {m} -k {k} -P 0 -N 0 -S {self.seed}"
+        if (base := as_text(self.base)) not in _BASE_LEARNERS:
+            return [*words.split(), *base_words(base)]
         words += f" -W {_BASE_LEARNERS[self.base]}"
         if self.base == "forest":
             words += f" -- -P 100 -I {self.trees} -num-slots 1 -K 0 -M 1.0 -V 0.001 -S {self.seed + 1}"
@@ -96,7 +103,9 @@ class RAkELBase(FeatureClassifier, ABC):
             raise InputError(
                 f"k is {self.k}, but there are only {labels} labels: k must be from 1 to {labels}"
             )
-        if self.base not in _BASE_LEARNERS:
-            raise InputError(f"base must be one of {', '.join(_BASE_LEARNERS)}, not {self.base!r}")
+        if (base := as_text(self.base)) not in _BASE_LEARNERS and "." not in str(base):
+            raise InputError(
+                f"base must be one of {', '.join(_BASE_LEARNERS)} or a Weka classifier, not {self.base!r}"
+            )
         if self.vote not in ("any", "majority"):
             raise InputError(f"vote must be any or majority, not {self.vote!r}")
