@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint arff
+.PHONY: install demo test lint wheels arff
 
 install: .venv/installed
 
@@ -21,6 +21,16 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Check that a compiler is needed on no platform. Numba has no wheel for Intel Macs after Python 3.13.
+PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 x86_64-pc-windows-msvc aarch64-apple-darwin
+TARGETS := $(foreach python,3.11 3.12 3.13 3.14 3.15,$(PLATFORMS:=/$(python))) \
+	$(foreach python,3.11 3.12 3.13,x86_64-apple-darwin/$(python))
+
+wheels: install
+	set -e; for target in $(TARGETS); do echo $$target; \
+		MACOSX_DEPLOYMENT_TARGET=14 $(BIN)/uv pip compile --quiet setup.cfg .ci/wheels-only.txt \
+			--python-platform $${target%/*} --python-version $${target#*/} > /dev/null; done
 
 # Write arff/ again, after a change to the default encoding.
 arff: install

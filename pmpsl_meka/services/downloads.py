@@ -7,7 +7,7 @@ from datetime import date
 
 from ..core.errors import InputError
 from ..core.folders import cache_folder
-from ..formats.files import PathArg, open_bytes, replacing
+from ..formats.files import PathArg, open_bytes, writing
 
 # Part of every name in the cache. Version 1 kept answers that were cut off or ended in an error.
 _CACHE_VERSION = 2
@@ -49,10 +49,6 @@ class Cache:
 
 
 def save(path: PathArg, content: bytes) -> None:
-    """Write whole or not at all, compressed if the name ends in ``.gz``."""
-    import gzip
-
-    if os.fspath(path).lower().endswith(".gz"):
-        content = gzip.compress(content, compresslevel=3, mtime=0)
-    with replacing(path) as stream:
+    """Write whole or not at all, compressed if the name says so."""
+    with writing(path) as stream:
         stream.write(content)
