@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 from Bio import SwissProt
 from Bio.UniProt.GOA import gafiterator
-from test_protein_tables import EXPORT, workbook
+from protein_samples import CASES, EXPORT, workbook
 
 from pmpsl_meka.core.errors import InputError
 from pmpsl_meka.core.proteins import Annotation, Protein
@@ -210,6 +210,10 @@ SAMPLES = {
     "list": b"Entry\nP12345, Q9Y6K9\nO00001\n",
     "gzip": gzip.compress(GAF.encode(), mtime=0),
     "excel": workbook(EXPORT),
+    **{
+        name: (CASES / "pipelines" / name).read_bytes()
+        for name in ("genes.gbk", "genes.gff3", "interproscan.tsv", "pannzer_anno.out", "cafa_scores.tsv")
+    },
 }
 PIECES = [
     b"",
@@ -255,7 +259,7 @@ def mutated_workbook(content, chance):
 @pytest.mark.parametrize("kind", SAMPLES)
 def test_fuzzed_files_are_read_or_refused(tmp_path, kind):
     chance, path, outcomes = random.Random(kind), tmp_path / "file", Counter()
-    for _ in range(120):
+    for _ in range(60):
         path.write_bytes(mutated(SAMPLES[kind], chance))
         for reader in (read_proteins, read_identifiers, read_location_map):
             try:

@@ -25,6 +25,7 @@ class Entry:
     name: str = ""
     aliases: tuple[str, ...] = ()
     sequence: str = ""
+    text: str = ""
     annotations: list[Annotation] = field(default_factory=list)
     locations: list[str] = field(default_factory=list)
     pmids: list[str] = field(default_factory=list)
@@ -129,6 +130,7 @@ class Collector:
                 tuple(dict.fromkeys(entry.pmids)),
                 entry.sequence,
                 entry.name,
+                entry.text,
             )
             for accession, entry in entries.items()
         ]
@@ -162,6 +164,7 @@ class Collector:
                 first.annotations += other.annotations
                 first.locations += other.locations
                 first.pmids += other.pmids
+                first.text = first.text or other.text
                 first.name, first.aliases = first.name or other.name, first.aliases + other.aliases
                 if other.id not in isoforms or not first.sequence:
                     self.add_sequence(first, other.sequence)

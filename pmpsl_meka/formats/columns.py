@@ -120,6 +120,8 @@ class Columns:
         found.repeats = tool.repeats or (bool(found.terms) and (is_long or has_many) and not has_locations)
         self._find_score(choices.min_score, is_long)
         self._find_names()
+        if choices.folds_column:
+            found.names = self.chosen("--folds", choices.folds_column)
         for role, (key, pattern, value) in tool.keyed.items():
             at = self.named(value)[0]
             found.keyed[role] = self.named(key)[0], re.compile(pattern)

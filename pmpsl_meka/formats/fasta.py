@@ -10,7 +10,7 @@ from .collector import Collector
 from .files import PathArg, blaming
 from .identifiers import is_dna, parse_sequence, quote
 from .records import read_records
-from .source import Source
+from .source import Opened
 
 #: The ids in the headers of UniProt, NCBI and Ensembl.
 _ALIASES = re.compile(
@@ -36,7 +36,7 @@ def fasta_records(
         yield number, name, description, letters
 
 
-def read_fasta(collector: Collector, source: Source) -> ProteinFile:
+def read_fasta(collector: Collector, source: Opened) -> ProteinFile:
     """A header's first word names the protein: ``sp|P12345|NAME``, or any id."""
     stops = []
     records = fasta_records(source.path, enumerate(source.lines, 1), limits.MAX_LINE_LENGTH)

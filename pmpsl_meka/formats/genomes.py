@@ -13,7 +13,7 @@ from .collector import Collector
 from .files import blaming
 from .identifiers import find_aspect, find_terms, parse_sequence
 from .records import read_records
-from .source import Source
+from .source import Opened
 
 _TERM_KEYS = re.compile(r".*ontology.*|db_?xrefs?|notes?|(.*_)?gos?(_.*)?")
 _ALIAS_KEYS = (
@@ -102,7 +102,7 @@ def _is_embl(top: list[str]) -> bool:
     return any(re.match(r"ID   .* BP\.", line) for line in top[:20])
 
 
-def read_genbank(collector: Collector, source: Source) -> ProteinFile:
+def read_genbank(collector: Collector, source: Opened) -> ProteinFile:
     from Bio import SeqIO
 
     form, opening, kind = (

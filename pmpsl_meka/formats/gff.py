@@ -17,7 +17,7 @@ from .fasta import fasta_records
 from .files import blaming
 from .genomes import Gene, collect_genes
 from .identifiers import parse_sequence
-from .source import Source
+from .source import Opened
 
 _ROW = re.compile(r"(?:[^\t]+\t){3}\d+\t\d+\t[^\t]+\t[-+.?]\t[012.]\t")
 _PARENTS = ("gene", "mRNA", "transcript")
@@ -44,7 +44,7 @@ def is_gff(top: list[str]) -> bool:
     return any(line.startswith("##gff-version") or _ROW.match(line) for line in top[:200])
 
 
-def read_gff(collector: Collector, source: Source) -> ProteinFile:
+def read_gff(collector: Collector, source: Opened) -> ProteinFile:
     lines = enumerate(source.lines, 1)
     features = _Features()
     for number, line in lines:

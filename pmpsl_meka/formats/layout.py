@@ -21,6 +21,8 @@ class Choices:
     go_column: str | None = None
     min_score: float | None = None
     is_query: bool = False
+    #: The column of ``--folds``, which is read as each protein's name.
+    folds_column: str | None = None
 
 
 @dataclass

@@ -14,11 +14,11 @@ from .headless import below_title, is_data_row, listed, read_headless, words
 from .layout import Choices, Layout, counts_rows, mostly
 from .rows import RowReader, clean
 from .sheet import REMARKS, Row, Sheet, open_sheet
-from .source import Source
+from .source import Opened
 from .tools import ANY_TABLE, TOOLS, Tool
 
 
-def read_table(collector: Collector, source: Source, choices: Choices) -> ProteinFile:
+def read_table(collector: Collector, source: Opened, choices: Choices) -> ProteinFile:
     tool = _shaped(source.top)
     given = {"id": choices.id_column or "", "go": choices.go_column or ""}
     spellings = SPELLINGS | {
@@ -34,6 +34,8 @@ def read_table(collector: Collector, source: Source, choices: Choices) -> Protei
     if sheet.header:
         _skip_row_names(sheet)
     if len(sheet.header) < 2:
+        if choices.folds_column:
+            raise InputError.at(source.path, None, "is no table with a header, so --folds can name no column")
         return read_headless(collector, sheet, choices)
     rows = [cells for _, cells in sheet.head if cells != sheet.header]
     tool = next((tool for tool in TOOLS if _has_marks(tool, sheet.header, rows)), ANY_TABLE)

@@ -1,19 +1,22 @@
 """Reading proteins from a file of any format, told by its content."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from operator import attrgetter
 
 from ..core.errors import InputError
-from ..core.proteins import ProteinFile
+from ..core.options import Source, name_of
+from ..core.proteins import Protein, ProteinFile
 from .collector import Collector
 from .fasta import is_fasta, read_fasta
-from .files import PathArg
+from .files import PathArg, blaming
 from .genomes import is_genbank, read_genbank
 from .gff import is_gff, read_gff
+from .identifiers import parse_sequence
 from .layout import Choices
 from .locations import LocationMapper
 from .protein_table import read_identifiers, read_table
-from .source import Frame, Source, open_source
+from .source import Opened, open_source
 from .swissprot import is_swissprot, read_swissprot
 
 __all__ = ["read_identifiers", "read_proteins"]
@@ -35,7 +38,7 @@ _OTHER_FORMATS = {
 
 
 def read_proteins(
-    path: PathArg | Frame,
+    path: Source,
     *,
     location_map: PathArg | None = None,
     only: Collection[str] | None = None,
@@ -49,7 +52,7 @@ def read_proteins(
 
     The first of the result's notes says how it was read.
 
-    :param path: a plain or compressed file, a pipe, ``-`` for standard input, or a data frame
+    :param path: a file, perhaps compressed, ``-`` for standard input, a data frame, or a list of proteins
     :param location_map: a table of locations and their classes to use in place of the default one
     :param only: the proteins to keep, by accession or by another id that the file gives them
     :param max_location_words: an entry whose UniProt location text has more words gets no location
@@ -61,8 +64,10 @@ def read_proteins(
     if min_score is not None and not math.isfinite(min_score):
         raise InputError(f"--min-score must be a number, not {min_score}")
     mapper = LocationMapper(location_map, max_location_words)
+    collector = Collector(name_of(path), mapper, only, isoforms)
+    if isinstance(path, Sequence) and not isinstance(path, str):
+        return _take(collector, path)
     source = open_source(path)
-    collector = Collector(source.path, mapper, only, isoforms)
     if not source.sheets:
         top = [line[:20_000] for line in source.top if line.strip()]
         _refuse_other_formats(source, top)
@@ -72,7 +77,35 @@ def read_proteins(
     return read_table(collector, source, Choices(id_column, go_column, min_score, is_query=isoforms))
 
 
-def _refuse_other_formats(source: Source, top: list[str]) -> None:
+def read_column(path: Source, name: str) -> dict[str, str]:
+    """Each protein's first value in the column that ``--folds`` names, by accession."""
+    source = open_source(path)
+    choices = Choices(is_query=True, folds_column=name)
+    found = read_table(Collector(source.path, LocationMapper()), source, choices)
+    return {protein.accession: protein.name for protein in found.proteins}
+
+
+def _take(collector: Collector, proteins: Sequence[Protein]) -> ProteinFile:
+    """Proteins in memory, checked and merged as those of a file are."""
+    for position, protein in enumerate(proteins):
+        with blaming(collector.path, None, f"in item {position}, "):
+            if not isinstance(protein, Protein):
+                raise InputError(f"expected a Protein, not {type(protein).__name__}")
+            if any(
+                isinstance(part, str) for part in (protein.locations, protein.pmids, *protein.annotations)
+            ):
+                raise InputError("locations and pmids must be tuples, and annotations a tuple of Annotation")
+            if entry := collector.admit(protein.accession, protein.name):
+                entry.annotations += protein.annotations
+                entry.pmids += protein.pmids
+                entry.text = entry.text or protein.text
+                collector.add_sequence(entry, parse_sequence(protein.sequence))
+                collector.add_locations(entry, collector.mapper.from_names(";".join(protein.locations)))
+    fields = ("locations", "annotations", "pmids", "sequence", "text")
+    return collector.finish("proteins", (name for name in fields if any(map(attrgetter(name), proteins))))
+
+
+def _refuse_other_formats(source: Opened, top: list[str]) -> None:
     if not top:
         raise InputError.at(source.path, None, "is empty")
     first = next((line for line in top if not line.lstrip().startswith("%")), "")

@@ -11,7 +11,7 @@ from ..core import limits
 from ..core.errors import InputError
 from .files import PathArg
 from .identifiers import has_term, looks_like_id, squeeze
-from .source import SAMPLE, Source, open_source
+from .source import SAMPLE, Opened, open_source
 
 #: A line number and the cells there.
 Row = tuple[int, list[str]]
@@ -32,7 +32,7 @@ _HEAD = 200
 class Sheet:
     """An open table, whose rows can be gone through once. With no header, ``columns`` is empty."""
 
-    source: Source
+    source: Opened
     #: The first rows, trimmed, from the very top.
     top: list[Row]
     missing: frozenset[str]
@@ -78,10 +78,10 @@ class Sheet:
 
 
 def open_sheet(
-    path: PathArg | Source, spellings: Spellings, missing: frozenset[str] = MISSING, separator: str = ""
+    path: PathArg | Opened, spellings: Spellings, missing: frozenset[str] = MISSING, separator: str = ""
 ) -> Sheet:
     """Open a table at its header, the early row that names the most roles. ``missing`` cells are empty."""
-    source = path if isinstance(path, Source) else open_source(path)
+    source = path if isinstance(path, Opened) else open_source(path)
     if source.sheets:
         return _open_workbook(source, spellings, missing)
     separator = separator or _find_separator(source.top[:_HEAD], spellings)
@@ -89,7 +89,7 @@ def open_sheet(
     return Sheet(source, top, missing, separator).find_header(spellings)
 
 
-def _open_workbook(source: Source, spellings: Spellings, missing: frozenset[str]) -> Sheet:
+def _open_workbook(source: Opened, spellings: Spellings, missing: frozenset[str]) -> Sheet:
     sheets = {}
     for name, cells in source.sheets.items():
         rows = enumerate(cells, 1)

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import Protocol, runtime_checkable
 
 from ..core.errors import InputError
+from ..core.options import Source, is_file, name_of
 from .files import PathArg, read_blocks, split_lines
 from .workbook import cell_text, is_workbook, read_sheets
 
@@ -33,7 +34,7 @@ class Frame(Protocol):
 
 
 @dataclass
-class Source:
+class Opened:
     """Text has ``lines``, of which ``top`` is a copy of the first. The others have ``sheets`` of rows."""
 
     path: PathArg
@@ -43,27 +44,24 @@ class Source:
     kind: str = "text"
 
 
-def name_of(source: PathArg | Frame) -> PathArg:
-    """What messages call it."""
-    return "the data frame" if isinstance(source, Frame) else source
-
-
-def open_source(source: PathArg | Frame) -> Source:
+def open_source(source: Source) -> Opened:
     if isinstance(source, Frame):
-        return Source(name_of(source), sheets={"": _frame_rows(source)}, kind="a data frame")
+        return Opened(name_of(source), sheets={"": _frame_rows(source)}, kind="a data frame")
+    if not is_file(source):
+        raise InputError.at(name_of(source), None, "is no table: expected a file or a data frame of pandas")
     blocks = read_blocks(source)
     first = next(blocks, b"")
     blocks = chain([first], blocks)
     if is_workbook(source, first):
         if not (sheets := read_sheets(source, blocks)):
             raise InputError.at(source, None, "is empty")
-        return Source(source, sheets=sheets, kind="a workbook")
+        return Opened(source, sheets=sheets, kind="a workbook")
     lines, top, size = split_lines(source, blocks), [], 0
     for line in lines:
         top.append(line)
         if len(top) == SAMPLE or (size := size + len(line)) > _SAMPLE_CHARACTERS:
             break
-    return Source(source, top, chain(top, lines))
+    return Opened(source, top, chain(top, lines))
 
 
 def _frame_rows(frame: Frame) -> Iterator[list[str]]:

@@ -12,7 +12,7 @@ from .files import blaming
 from .identifiers import parse_aspect, parse_evidence_codes, parse_pmids, parse_sequence, parse_terms
 from .locations import TOPIC
 from .records import read_records
-from .source import Source
+from .source import Opened
 
 if TYPE_CHECKING:
     from Bio.SwissProt import Record
@@ -25,7 +25,7 @@ def is_swissprot(top: list[str]) -> bool:
     return any(line.startswith("ID   ") for line in top[:20]) and any(re.match(r"AC   \w+;", x) for x in top)
 
 
-def read_swissprot(collector: Collector, source: Source) -> ProteinFile:
+def read_swissprot(collector: Collector, source: Opened) -> ProteinFile:
     from Bio import SwissProt
 
     lines = (row for row in enumerate(source.lines, 1) if row[1].startswith(_USED) and not row[1].isspace())
