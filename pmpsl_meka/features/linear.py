@@ -5,26 +5,29 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from ..core.datasets import Bools, Floats, Indices
 from ..core.errors import InputError
 from ..core.parallel import parallel_map
 from ..core.state import State, numbers, require
 from .encoder import GOEncoder
+from .glossary import sizes
 from .set_calibration import KNOTS, HeldOut, best_sharpness, shares_right
 from .set_regression import SetModel, fit_set_model
 from .term_weights import STATED, FirstWeights, Inputs, TermWeights
 from .vocabulary import Vocabulary
 
 _CROSS_FITS = 5
+# This share of the proteins is learned again with few terms, so that a term need not lean on its usual company.
+_SHORTENED = 0.25
 # Fully grown trees learn the noise in fine-grained chances, so these are sharpened and put on a coarse grid.
 _SHARPNESS = 25.0
 _GRID = 4
 _CALIBRATION_ROWS = 800  # of each fifth
 _FIRST_CALIBRATION = 0.85  # of every model of format version 1
 # A term is a reason for a location if it alone multiplies the location's odds by this much.
-_LEAST_ODDS_RATIO = 1.2
+_LEAST_ODDS_RATIO = 1.1
 
 #: Each fifth's rows, and for each case the regression that did not see them.
 _CrossFits = list[tuple[Indices, list[SetModel]]]
@@ -77,7 +80,8 @@ class LinearEncoder(GOEncoder):
         table = self.prepare(X)
         stated, labels = self._start_fit(table, y, Vocabulary.of(table, ancestors=True))
         weights = TermWeights.of(self.vocabulary_, stated)
-        lessons, cases = weights.lessons(stated), range(weights.cases)
+        short = weights.few_terms(stated, self.seed % 2**32)
+        lessons, cases = weights.lessons(vstack([stated, short], format="csr")), range(weights.cases)
         _, first, set_of_row = np.unique(_set_keys(labels), return_index=True, return_inverse=True)
         part_of_row = _fifths(table.twins, self.seed) if folds is None else np.asarray(folds)
         if part_of_row.shape != (len(table),) or not np.isin(part_of_row, range(_CROSS_FITS)).all():
@@ -86,7 +90,10 @@ class LinearEncoder(GOEncoder):
         def fit(task: tuple[int, int]) -> HeldOut:
             part, case = task
             rows, seed = np.flatnonzero(part_of_row != part), (self.seed + part) % 2**32
-            model = fit_set_model(lessons[case], labels[first], set_of_row, rows, seed)
+            if case != STATED:
+                again = len(table) + rows[np.random.RandomState(seed).random_sample(len(rows)) < _SHORTENED]
+                rows = np.concatenate([rows, again[sizes(lessons[case])[again] > 0]])
+            model = fit_set_model(lessons[case], labels[first], np.tile(set_of_row, 2), rows, seed)
             rows = np.flatnonzero(part_of_row == part)
             rows = rows[:: len(rows) // _CALIBRATION_ROWS + 1]
             return HeldOut(model, lessons[case][rows] @ model.weights, set_of_row[rows])

@@ -18,7 +18,8 @@ NO_COMPONENT, IMPLIED, STATED = range(3)
 # By case, the length of each part of a row, so that a long list of processes does not drown the components.
 _ALL_COMPONENTS = np.array([0, 1.5, 1.0])
 _OWN_COMPONENTS = np.array([0, 0.7, 1.5])
-_OTHER_TERMS = 0.7
+_OTHER_TERMS = np.array([1.1, 0.7, 0.7])
+_FEW_TERMS = 3
 
 
 class Inputs(NamedTuple):
@@ -65,14 +66,18 @@ class TermWeights:
             for case in range(self.cases)
         ]
 
+    def few_terms(self, stated: csr_array, seed: int) -> csr_array:
+        """Each row with just a few of its narrowest terms, as InterProScan would annotate a new protein."""
+        narrowest = tidy(stated > stated @ self.vocabulary.above)
+        draws = np.random.RandomState(seed).random_sample(narrowest.nnz)
+        return only(narrowest, draws * by_cell(narrowest, sizes(narrowest)).clip(2 * _FEW_TERMS) < _FEW_TERMS)
+
     def _weighted(self, stated: csr_array, implied: csr_array, cases: Indices, as_stated: Bools) -> csr_array:
         component, everything = self.vocabulary.component, tidy(stated + implied)
         own = tidy((stated > only(implied, by_cell(implied, ~as_stated)))[:, component])
-        with_component = cases != NO_COMPONENT
         others = only(everything, ~component[everything.indices]).astype(float)
-        others.data[:] = np.where(by_cell(others, with_component), self.rarity[others.indices], 1)
-        # With no component to drown, more terms may count for more.
-        others = _scaled(others, _OTHER_TERMS, np.where(with_component, 0.5, 0.25))
+        others.data[:] = np.where(by_cell(others, cases != NO_COMPONENT), self.rarity[others.indices], 1)
+        others = _scaled(others, _OTHER_TERMS[cases])
         components = _scaled(only(everything, component[everything.indices]), _ALL_COMPONENTS[cases])
         return hstack([others + components, _scaled(own, _OWN_COMPONENTS[cases])], format="csr")
 
@@ -100,9 +105,9 @@ def _cases(vocabulary: Vocabulary, stated: csr_array, implied: csr_array) -> Ind
     return np.where(stated @ vocabulary.component, np.where(selective, STATED, IMPLIED), NO_COMPONENT)
 
 
-def _scaled(part: csr_array, length: Floats | float, power: Floats | float = 0.5) -> csr_array:
-    """With a power of 0.5, each row is brought to this length."""
+def _scaled(part: csr_array, length: Floats) -> csr_array:
+    """Each row brought to its length. One of less than a whole term's weight stays shorter."""
     part = part.astype(float)
     squares = np.bincount(by_cell(part, np.arange(part.shape[0])), part.data**2, part.shape[0])
-    part.data *= by_cell(part, length / np.maximum(squares, 1) ** power)
+    part.data *= by_cell(part, length / np.sqrt(np.maximum(squares, 1)))
     return part
