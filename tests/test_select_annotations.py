@@ -69,3 +69,19 @@ def test_a_protein_that_loses_every_term_is_counted():
 def test_refusals(annotations, options, cause):
     with pytest.raises(InputError, match=cause):
         select(annotations, **options)
+
+
+def test_roots_and_nd_rows_are_dropped():
+    terms, notes = select([("GO:0005575",), ("GO:0000004",), ("GO:0005634", "C", "ND")])
+    assert terms == []
+    assert [note.partition(": ")[2] for note in notes] == ["3.", "1."]
+
+
+def test_aspects_are_known_without_an_ontology():
+    obsolete, newer = ("GO:0005792",), ("GO:9999999", "C")
+    annotations = [("GO:0005634",), ("GO:0006355", "C"), obsolete, newer]
+    assert select(annotations, aspects="C")[0] == ["GO:0005634", "GO:0005792", "GO:9999999"]
+
+
+def test_an_id_that_was_split_takes_no_other_aspect_past_the_filter():
+    assert select([("split",)], ontology=ONTOLOGY, aspects="P")[0] == ["p"]

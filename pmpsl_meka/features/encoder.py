@@ -37,10 +37,6 @@ class GOEncoder(Evidence):
     def prepare(self, X: object, context: Context | None = None) -> TermTable:
         return TermTable.of(X, context.ontology if context else None)
 
-    def transform(self, X: object) -> Floats:
-        """Features of the shape (proteins, locations). No protein's depend on the others."""
-        return self._encode(self._read(X))
-
     def supported(self, X: object) -> Bools:
         _, cells, strengths = self._strengths(self.prepare(X))
         return cells @ (strengths > 0)
@@ -89,10 +85,6 @@ class GOEncoder(Evidence):
         self.vocabulary_, self.shares_ = vocabulary, labels.mean(axis=0)
         return vocabulary.read(table), labels
 
-    def _read(self, X: object) -> csr_array:
-        self.require_fitted()
-        return self.vocabulary_.read(self.prepare(X))
-
     def _strengths(self, table: TermTable) -> tuple[Indices, csr_array, Floats]:
         """The glossary's terms in use, the table of just those, and what each says for each location."""
         self.require_fitted()
@@ -104,10 +96,6 @@ class GOEncoder(Evidence):
         if not name and term in self.vocabulary_.column:
             name = self.vocabulary_.names[self.vocabulary_.column[term]]
         return f"{name} ({term})" if name else term
-
-    @abstractmethod
-    def _encode(self, stated: csr_array) -> Floats:
-        """The features of proteins as the vocabulary has read them."""
 
     @abstractmethod
     def _support(self, stated: csr_array) -> Floats:

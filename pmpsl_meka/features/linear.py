@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -16,10 +17,11 @@ from .glossary import sizes
 from .set_calibration import KNOTS, HeldOut, best_sharpness, shares_right
 from .set_regression import SetModel, fit_set_model
 from .term_weights import STATED, FirstWeights, Inputs, TermWeights
+from .terms import TermTable
 from .vocabulary import Vocabulary
 
 _CROSS_FITS = 5
-# This share of the proteins is learned again with few terms, so that a term need not lean on its usual company.
+# This share of the proteins is learned again with few terms, so that no term leans on its usual company.
 _SHORTENED = 0.25
 # Fully grown trees learn the noise in fine-grained chances, so these are sharpened and put on a coarse grid.
 _SHARPNESS = 25.0
@@ -56,6 +58,9 @@ class LinearEncoder(GOEncoder):
         """
         return _held_out(*self._cross_fit(X, y, folds), self.calibration_)
 
+    def transform(self, X: object) -> Floats:
+        return _on_grid(_marginals(self._inputs(X), self.models_, np.full(len(self.models_), _SHARPNESS)))
+
     def probabilities(self, X: object) -> Floats:
         return _marginals(self._inputs(X), self.models_, self.calibration_)
 
@@ -73,8 +78,8 @@ class LinearEncoder(GOEncoder):
         return chances * (chosen >= 0)
 
     def _inputs(self, X: object) -> Inputs:
-        stated = self._read(X)
-        return self.term_weights_.inputs(stated)
+        self.require_fitted()
+        return _inputs(self.term_weights_, self.prepare(X))
 
     def _cross_fit(self, X: object, y: object, folds: Indices | None = None) -> tuple[Inputs, _CrossFits]:
         table = self.prepare(X)
@@ -108,10 +113,6 @@ class LinearEncoder(GOEncoder):
             (np.flatnonzero(part_of_row == part), [parts[part].model for parts in by_case])
             for part in range(_CROSS_FITS)
         ]
-
-    def _encode(self, stated: csr_array) -> Floats:
-        sharpness = np.full(len(self.models_), _SHARPNESS)
-        return _on_grid(_marginals(self.term_weights_.inputs(stated), self.models_, sharpness))
 
     def _support(self, stated: csr_array) -> Floats:
         inputs, count = self.term_weights_.inputs(stated), len(self.models_)
@@ -152,6 +153,11 @@ class LinearEncoder(GOEncoder):
             numbers(state, "weights", cases, width, labels),
         )
         self.models_ = [SetModel(sets, bias[case], weights[case]) for case in range(cases)]
+
+
+@lru_cache(maxsize=2)  # a call needs the same rows' features, chances and certainty
+def _inputs(weights: TermWeights | FirstWeights, table: TermTable) -> Inputs:
+    return weights.inputs(weights.vocabulary.read(table))
 
 
 def _fifths(twins: Indices, seed: int) -> Indices:

@@ -45,6 +45,10 @@ class RatioEncoder(GOEncoder):
             stated, ((n[stated.indices] - by_cell(stated, own)) / others for n, own in pairs)
         )
 
+    def transform(self, X: object) -> Floats:
+        self.require_fitted()
+        return self._encode(self.vocabulary_.read(self.prepare(X)))
+
     def _encode(self, stated: csr_array) -> Floats:
         return self._largest(stated, (ratios[stated.indices] for ratios in self.ratios_.T))
 

@@ -1,6 +1,7 @@
 """The GO terms that a model knows, and how it reads the terms of any protein through them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress, pairwise
 
 import numpy as np
@@ -51,6 +52,7 @@ class Vocabulary(TermList):
         """The proteins as a 0/1 array of the shape (proteins, terms of this vocabulary)."""
         return tidy(table.matrix @ self.meanings(table.glossary))
 
+    @lru_cache(maxsize=4)  # noqa: B019 (every block of a query has the same glossary)
     def meanings(self, glossary: Glossary) -> csr_array:
         """For each term of the glossary, those here that it counts as.
 
