@@ -1,3 +1,4 @@
+import csv
 import json
 import os
 import shlex
@@ -12,6 +13,7 @@ from hypothesis import HealthCheck, settings
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
 LOCATIONS, ANNOTATIONS = (ROOT / "pmpsl_meka/example" / name for name in ("locations.tsv", "annotations.tsv"))
+HEADER, *ROWS = LOCATIONS.read_text().splitlines()
 PMPSL = [sys.executable, "-m", "pmpsl_meka"]
 
 os.environ["LC_ALL"] = "C.UTF-8"  # a separate java process needs it to open paths with accents
@@ -80,6 +82,17 @@ class CommandLine:
 def no_report(monkeypatch):
     """Spares a test of something else the time of drawing plots."""
     monkeypatch.setattr("pmpsl_meka.report.page.write_report", lambda study, folder: None)
+
+
+def table(name, rows):
+    """Write some rows of the example's table of locations."""
+    Path(name).write_text("\n".join([HEADER, *rows]) + "\n")
+    return name
+
+
+def read_tsv(path):
+    with Path(path).open() as stream:
+        return list(csv.DictReader(stream, delimiter="\t"))
 
 
 def run_process(*words, **environment):

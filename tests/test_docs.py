@@ -13,7 +13,7 @@ import pubmed_server
 import pytest
 import uniprot_server
 from conftest import ANNOTATIONS, LOCATIONS, ROOT
-from test_text_command import write_corpus
+from text_corpus import write_corpus
 
 PAGES = [
     ROOT / "README.md",

@@ -1,10 +1,9 @@
-import csv
 import json
 import os
 from pathlib import Path
 
 import pytest
-from conftest import ANNOTATIONS, LOCATIONS, PMPSL, noisy_table, run_process
+from conftest import ANNOTATIONS, LOCATIONS, PMPSL, ROWS, noisy_table, read_tsv, run_process, table
 
 import pmpsl_meka
 from pmpsl_meka import write_arff
@@ -12,17 +11,6 @@ from pmpsl_meka import write_arff
 pytestmark = pytest.mark.usefixtures("no_report")
 
 QUICK = ("--go", ANNOTATIONS, "--cv", "2", "--trees", "2")
-HEADER, *ROWS = LOCATIONS.read_text().splitlines()
-
-
-def table(name, rows):
-    Path(name).write_text("\n".join([HEADER, *rows]) + "\n")
-    return name
-
-
-def read_tsv(path):
-    with Path(path).open() as stream:
-        return list(csv.DictReader(stream, delimiter="\t"))
 
 
 def test_the_run_folder_and_json(pmpsl):
@@ -30,7 +18,7 @@ def test_the_run_folder_and_json(pmpsl):
     (run,) = found["runs"]
     assert list(run["metrics"]) == ["aiming", "coverage", "accuracy", "absolute_true", "absolute_false"]
     assert list(run["labels"]["Nucleus"]) == ["sn", "sp", "acc", "mcc"]
-    assert list(run["baselines"]) == ["logistic regression", "ML-GKR", "largest feature"]
+    assert list(run["baselines"]) == ["logistic regression", "component term", "ML-GKR", "largest feature"]
     rows = read_tsv("run/predictions.tsv")
     assert list(rows[0]) == ["id", "true", "predicted", *sorted(run["labels"], key=str.casefold)]
     assert sorted(f"{row['id']}\t{row['true']}" for row in rows) == sorted(ROWS)
@@ -121,8 +109,16 @@ def test_names_that_look_like_formulas_stay_text(pmpsl):
         (".", "is a folder"),
         ("few.tsv", "few.tsv: has no GO terms: give them with --go"),
         ("terms.tsv --go few.tsv", "terms.tsv: has no locations"),
-        ("few.tsv --go terms.tsv", "terms.tsv: gives no GO term for any protein of few.tsv"),
-        ("few.tsv --go terms.tsv --sequences x", "--sequences does not apply without --reference"),
+        ("few.tsv --go terms.tsv", "terms.tsv: has 0 of the 20 proteins of few.tsv"),
+        ("few.tsv --go terms.tsv --min-identity 0.5", "--min-identity does not apply without --reference"),
+        ("noisy.arff --theta 5", "--theta does not apply without --baselines"),
+        ("noisy.arff --split 60 --cv 3", "--cv does not apply with --split"),
+        ("noisy.arff --split 0.6", "--split takes a percentage"),
+        ("noisy.arff --cv jackknife --repeats 2", "--repeats does not apply to the jackknife"),
+        ("noisy.arff --test noisy.arff --shuffle", "--shuffle does not apply with --test"),
+        ("noisy.arff --threshold 2 --vote any", "--vote does not apply with --threshold"),
+        ("noisy.arff --folds part", "needs one attribute named 'part'"),
+        ("few.tsv --using go,shape", "--using takes one or more of go, sequence, not 'shape'"),
     ],
 )
 def test_bad_input_gets_one_message_and_leaves_nothing(pmpsl, noisy_arff, words, cause):
@@ -137,7 +133,7 @@ def test_the_python_twin_prints_nothing(noisy_arff, tmp_path, capfd):
     study = pmpsl_meka.evaluate(noisy_arff, trees=2, k=[2, 3], out=tmp_path / "run")
     assert capfd.readouterr() == ("", "")
     assert str(study).splitlines()[1].startswith("noisy-k2")
-    with pytest.raises(pmpsl_meka.InputError, match="no option tress"):
+    with pytest.raises(TypeError, match="tress"):
         pmpsl_meka.evaluate(noisy_arff, tress=2)
 
 

@@ -3,6 +3,7 @@
 import ast
 import doctest
 import importlib
+import re
 import sys
 
 import pytest
@@ -45,10 +46,18 @@ def test_each_layer_imports_only_from_those_before_it():
     assert [pair for pair in imports if layer(pair[1]) > layer(pair[0])] == []
 
 
+def test_no_test_module_imports_another():
+    assert [
+        path.name
+        for path in ROOT.glob("tests/*.py")
+        if re.search(r"(?m)^(from|import) test_", path.read_text())
+    ] == []
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys; from pmpsl_meka.cli import main; main(['evaluate', '--help']); print(*sys.modules)"
     printed = set(run_process(sys.executable, "-c", code).stdout.split())
-    assert {"--engine", "typer"} <= printed
+    assert {"--engine", "click"} <= printed
     assert not printed & {"numpy", "jpype", "numba", "sklearn", "matplotlib"}
 
 

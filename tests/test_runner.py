@@ -15,9 +15,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pmpsl_meka
+from pmpsl_meka.core.options import Reading, Splitting
 from pmpsl_meka.core.weka_table import dense_cells
-from pmpsl_meka.evaluation.folds import contiguous_folds
+from pmpsl_meka.evaluation.folds import fold_cases
 from pmpsl_meka.evaluation.journal import Journal
+from pmpsl_meka.evaluation.loading import load_cases
 from pmpsl_meka.java.instances import to_instances
 from pmpsl_meka.java.jvm import calls_java
 
@@ -51,7 +53,7 @@ def weka_fold(table, folds, number):
 @given(st.integers(2, 30), st.integers(0, 30))
 def test_folds_are_wekas(folds, more_rows):
     table = noisy_table(folds + more_rows)
-    for fold in contiguous_folds(len(table), folds):
+    for fold in fold_cases(load_cases(table, Reading()), Splitting(cv=folds)).folds:
         train, test = weka_fold(table, folds, fold.number)
         assert (train == table[fold.train].cells()).all()
         assert (test == table[fold.test].cells()).all()

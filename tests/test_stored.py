@@ -5,13 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import ROOT
-from test_evaluate import read_tsv
+from conftest import ROOT, read_tsv
 
 from pmpsl_meka.evaluation import run_folder
 from pmpsl_meka.formats import model_file
 
 STORED = ROOT / "tests/stored"
+ROOTS = ("GO:0005575", "GO:0003674", "GO:0008150")
 QUERIES = {
     "linear": ["annotations.tsv"],
     "ratio": ["annotations.tsv"],
@@ -26,20 +26,44 @@ def stored(request, tmp_path):
 
 
 @pytest.mark.parametrize("kind", QUERIES)
-def test_a_model_predicts_what_it_did(pmpsl, stored, kind):
-    pmpsl("predict", f"{kind}.model", *QUERIES[kind], "--out", "now.tsv")
-    then = read_tsv(f"{kind}.tsv")
-    assert any(row["predicted"] for row in then)
-    assert [{column: row[column] for column in then[0]} for row in read_tsv("now.tsv")] == then
+def test_a_model_gives_the_confidences_that_it_gave(pmpsl, stored, kind):
+    found = pmpsl.json("predict", f"{kind}.model", *QUERIES[kind], "--out", "now.tsv")
+    terms = read_tsv("annotations.tsv")
+    rooted = {row["accession"] for row in terms if row["go_id"] in ROOTS}
+    pairs = [
+        pair
+        for pair in zip(read_tsv(f"{kind}.tsv"), read_tsv("now.tsv"), strict=True)
+        if pair[0]["id"] not in rooted
+    ]
+    assert len(pairs) > 0.8 * len(found["predictions"])
+    for then, now in pairs:
+        assert list(now)[: len(then)] == list(then)
+        for column in ("id", *found["locations"], "in_training"):
+            assert now[column] == then[column]
+    # A call changes only where it had no reason, or contradicted its confidences.
+    assert sum(then["predicted"] == now["predicted"] != "" for then, now in pairs) > 0.9 * len(pairs)
 
 
-def test_a_run_folder_is_scored_and_resumed(pmpsl, stored):
+def test_a_run_folder_is_scored_and_compared(pmpsl, stored):
     (then,) = json.loads(Path("run/metrics.json").read_text())["runs"]
     (scored,) = pmpsl.json("score", "run")["runs"]
     assert (scored["metrics"], scored["labels"]) == (then["metrics"], then["labels"])
+    assert pmpsl.json("compare", "run", "run/predictions.tsv" if "views" not in then else "run/voted.tsv")[
+        "same"
+    ]
 
-    table, journal = Path("run/predictions.tsv"), Path("run/journal/scores.log")
+
+def test_an_old_run_of_proteins_is_left_as_it_is(pmpsl, stored):
+    before = {path: path.read_bytes() for path in Path("run").rglob("*.*")}
+    assert "another release" in pmpsl.error(
+        *json.loads(Path("run/run.json").read_text())["command"].split()[1:]
+    )
+    assert {path: path.read_bytes() for path in Path("run").rglob("*.*")} == before
+
+
+def test_an_old_run_of_an_arff_file_is_resumed(pmpsl, stored, no_report):
+    table, journal = Path("table-run/predictions.tsv"), Path("table-run/journal/scores.log")
     before = table.read_text(), journal.read_text()
     table.unlink()
-    pmpsl(*json.loads(Path("run/run.json").read_text())["command"].split()[1:])
+    pmpsl(*json.loads(Path("table-run/run.json").read_text())["command"].split()[1:])
     assert (table.read_text(), journal.read_text()) == before

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ANNOTATIONS, LOCATIONS, noisy_table, run_process
+from conftest import ANNOTATIONS, LOCATIONS, ROWS, noisy_table, read_tsv, run_process, table
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from test_evaluate import ROWS, read_tsv, table
 
 import pmpsl_meka
 from pmpsl_meka.formats.model_file import read_model, write_model
@@ -75,7 +74,7 @@ def test_the_table_of_predictions(pmpsl, model):
     assert list(a)[:3] == ["id", "predicted", "Centrosome"]
     assert (a["predicted"], a["reasons"], a["case"]) == (
         "Nucleus",
-        f"Nucleus: {NUCLEUS}",
+        f"Nucleus: nucleus ({NUCLEUS})",
         "with component terms",
     )
     assert 0 <= float(a["Extracellular"]) < 0.5 < float(a["Nucleus"]) <= 1
@@ -156,7 +155,7 @@ def test_a_protein_with_no_terms_borrows_from_its_closest_homologue(pmpsl, model
 def test_mekas_own_model_file_works_on_its_command_line(pmpsl, noisy_arff, base):
     pmpsl_meka.write_arff("test.arff", noisy_table(seed=1))
     options = (noisy_arff, "--base", base, "--trees", "3")
-    pmpsl("train", *options, "--meka-model", "meka.model", *(("--out", "ours") if base == "forest" else ()))
+    pmpsl("train", *options, "--meka-model", "meka.model", "--out", "ours")
     pmpsl("evaluate", *options, "--test", "test.arff", "--out", "run")
     words = ["meka.classifiers.multilabel.RAkEL", "-l", "meka.model", "-t", noisy_arff, "-T", "test.arff"]
     # Meka 1.9.7 retrains a loaded model on -t, with the options that the model holds.
@@ -164,13 +163,10 @@ def test_mekas_own_model_file_works_on_its_command_line(pmpsl, noisy_arff, base)
         run_process(*java_command([*words, "-threshold", 0.5, "-verbosity", 5])).stdout
     )
     assert pmpsl.json("compare", "meka.txt", "run")["differences"] == []
-    if base == "forest":
-        calls = pmpsl.json("predict", "ours", "test.arff")["predictions"]
-        assert [";".join(call["predicted"]) for call in calls] == [
-            row["predicted"] for row in read_tsv("run/predictions.tsv")
-        ]
-    else:
-        assert "--meka-model" in pmpsl.error("train", *options, "--out", "ours")
+    expected = [row["predicted"] for row in read_tsv("run/predictions.tsv")]
+    for more in ((), ("--meka-model", "meka.model")):
+        calls = pmpsl.json("predict", "ours", "test.arff", *more)["predictions"]
+        assert [";".join(call["predicted"]) for call in calls] == expected
 
 
 def test_an_output_never_replaces_an_input(pmpsl, model):
@@ -192,8 +188,8 @@ def test_opening_a_model_runs_no_code(pmpsl, model):
 
 
 def test_a_newer_model_asks_for_an_upgrade(pmpsl, model):
-    write_model("newer", read_model(model) | {"format_version": 2})
-    assert "format version 2" in pmpsl.error("predict", "newer", ANNOTATIONS, "--json")
+    write_model("newer", read_model(model) | {"format_version": 3})
+    assert "format version 3" in pmpsl.error("predict", "newer", ANNOTATIONS, "--json")
 
 
 @settings(max_examples=120)

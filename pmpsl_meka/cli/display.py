@@ -3,36 +3,59 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from ..core.calls import Calls
-    from ..core.results import Study
-    from ..evaluation.comparison import Comparison
-    from ..workflows.export import Export
-    from ..workflows.setup import Diagnosis
-    from ..workflows.train import Training
+import pmpsl_meka
+
+from ..core.errors import InputError
+from ..core.table import Table
+
+#: The command line's options by name.
+Given = Mapping[str, object]
 
 _LISTED_DIFFERENCES = 50
+_RUNS_SIDE_BY_SIDE = 4
 
 
-def emit(result: Any, show: Callable[[Any], str], as_json: bool, said: Collection[str] = ()) -> None:
-    """Print a result with its notes, except those that stand on the same screen already."""
-    if as_json:
-        print(json.dumps(result.to_dict()))
-        return
-    on_screen = said if sys.stdout.isatty() and sys.stderr.isatty() else ()
-    notes = "\n".join(note for note in getattr(result, "notes", ()) if note not in on_screen)
-    print(_paragraphs(show(result), notes))
+class Result(Protocol):
+    def to_dict(self) -> Mapping[str, object]: ...
+
+
+class Printer:
+    """Prints on standard output, or on standard error if one of the ``written`` files goes there."""
+
+    def __init__(self, as_json: bool, written: Sequence[str]) -> None:
+        from ..formats.files import is_standard_output
+
+        piped = sum(map(is_standard_output, written))
+        if piped + as_json > 1:
+            raise InputError("only one of --out, --report and --json can go to the standard output")
+        self.as_json, self.stream = as_json, sys.stderr if piped else sys.stdout
+
+    def emit(self, result: Result, show: Callable[[], str], said: Collection[str]) -> None:
+        """Print a result with its notes, except those that stand on the same screen already."""
+        if self.as_json:
+            print(json.dumps(result.to_dict()))
+            return
+        on_screen = said if self.stream.isatty() and sys.stderr.isatty() else ()
+        notes = "\n".join(note for note in getattr(result, "notes", ()) if note not in on_screen)
+        print(_paragraphs(show(), notes), file=self.stream)
 
 
 def _paragraphs(*parts: object) -> str:
     return "\n\n".join(str(part) for part in parts if part)
 
 
-def study(result: "Study") -> str:
-    parts: list[object] = [f"Metrics, in percent:\n{result.table()}"]
+def study(result: "pmpsl_meka.Study", given: Given) -> str:
+    from ..core.meka_metrics import side_by_side
+
+    parts: list[object] = [f"Metrics, in percent:\n{result.table()}", result.ranking]
+    if (
+        len(result.runs) <= _RUNS_SIDE_BY_SIDE
+        and (meka := side_by_side([(r.name, r.metrics.meka) for r in result.runs])).rows
+    ):
+        parts.append(f"Meka's measures:\n{meka}")
     if len(result.runs) == 1 or result.t_tests:
         known = [
             run for run in result.runs if any(label.acc is not None for label in run.metrics.labels.values())
@@ -45,12 +68,11 @@ def study(result: "Study") -> str:
     return _paragraphs(*parts)
 
 
-def comparison(result: "Comparison") -> str:
-    from ..core.table import Table
-
+def comparison(result: "pmpsl_meka.Comparison", given: Given) -> str:
     parts: list[object] = [
         f"A: {result.a.name}\nB: {result.b.name}",
         f"Metrics, in percent:\n{result.table()}",
+        f"Meka's measures:\n{result.meka_table()}",
     ]
     if result.test is None or result.differences is None:
         return _paragraphs(*parts, "The metrics are the same." if result.same else "The metrics differ.")
@@ -73,25 +95,34 @@ def comparison(result: "Comparison") -> str:
     return _paragraphs(*parts)
 
 
-def export(result: "Export") -> str:
+def export(result: "pmpsl_meka.Export", given: Given) -> str:
     files = sum(1 + (job.test is not None) for job in result.jobs)
     heading = f"Wrote {files} ARFF file{'s' * (files > 1)} to {result.folder}. To run Meka itself:"
     return _paragraphs(heading, "\n".join(job.command for job in result.jobs))
 
 
-def training(result: "Training", written: Sequence[str]) -> str:
-    return f"Trained on {result.rows:,} rows in {', '.join(result.locations)}.\nWrote {' and '.join(written)}"
+def training(result: "pmpsl_meka.Training", given: Given) -> str:
+    written = " and ".join(str(given[name]) for name in ("out", "meka_model") if given[name])
+    return f"Trained on {result.rows:,} rows in {', '.join(result.locations)}.\nWrote {written}"
 
 
-def calls(result: "Calls", out: str) -> str:
-    from ..core.table import Table
-
+def calls(result: "pmpsl_meka.Calls", given: Given) -> str:
     counts = Counter(name for call in result.calls for name in call.predicted)
     table = Table(("location", "proteins"), [(name, counts[name]) for name in result.locations])
-    return _paragraphs(table, f"Wrote {len(result.calls):,} rows to {out}")
+    written = [f"Wrote {len(result.calls):,} rows to {given['out']}"] * bool(given["out"])
+    written += [f"Report: {given['report']}"] * bool(given["report"])
+    if result.enrichment is None:
+        return _paragraphs(table, "\n".join(written))
+    from ..evaluation.enrichment import enrichment_text
+
+    return _paragraphs(enrichment_text(result.enrichment), "\n".join(written))
 
 
-def diagnosis(result: "Diagnosis") -> str:
+def download(result: "pmpsl_meka.Download", given: Given) -> str:
+    return f"Wrote {result.path}"
+
+
+def diagnosis(result: "pmpsl_meka.Diagnosis", given: Given) -> str:
     lines = {
         "pmpsl-meka": result.package,
         **{name.title(): version for name, version in result.versions.items()},

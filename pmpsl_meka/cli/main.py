@@ -6,27 +6,48 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+import click
+
 from ..core.errors import PmpslError
 from .commands import app
 
-FAILED, INTERRUPTED = 2, 130
+FAILED, INTERRUPTED, READER_GONE = 2, 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command in this process. It gives 0, 1 if ``compare`` finds a difference, or 2 on an error."""
     try:
-        app(None if argv is None else list(argv), prog_name="pmpsl")
-    except SystemExit as end:
-        if end.code == INTERRUPTED:
-            print("Stopped. The same command resumes a run from its finished folds.", file=sys.stderr)
-        return int(end.code or 0)
+        code = _dispatch(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()  # what cannot be written must fail here, while the exit code can still say so
+        return code
+    except KeyboardInterrupt:
+        return _say("Stopped. The same command resumes a run from its finished folds.", INTERRUPTED)
+    except BrokenPipeError:
+        return READER_GONE
     except PmpslError as error:
-        print(f"pmpsl: error: {error}", file=sys.stderr)
+        return _say(f"pmpsl: error: {error}")
     except OSError as error:
-        print(f"pmpsl: error: {error.filename or 'output'}: {error.strerror or error}", file=sys.stderr)
+        return _say(f"pmpsl: error: {error.filename or 'output'}: {error.strerror or error}")
     except MemoryError:
-        print("pmpsl: error: out of memory: use fewer --jobs, or a smaller input", file=sys.stderr)
-    return FAILED
+        return _say("pmpsl: error: out of memory: use fewer --jobs, or a smaller input")
+
+
+def _dispatch(words: list[str]) -> int:
+    try:
+        with app.make_context("pmpsl", words) as context:
+            app.invoke(context)
+    except click.exceptions.Exit as end:
+        return end.exit_code
+    except click.ClickException as error:
+        error.show()
+        return FAILED
+    return 0
+
+
+def _say(message: str, code: int = FAILED) -> int:
+    with contextlib.suppress(OSError):
+        print(message, file=sys.stderr, flush=True)
+    return code
 
 
 def run() -> NoReturn:
@@ -37,6 +58,5 @@ def run() -> NoReturn:
     code = main()
     with contextlib.suppress(OSError):
         sys.stdout.flush()
-        sys.stderr.flush()
     # A normal exit would tear Python down under the JVM's threads, and under any fits that were abandoned.
     os._exit(code)

@@ -87,8 +87,7 @@ class Calls(Tabular):
             "predictions": list(map(vars, self.calls)),
         }
         if self.enrichment is not None:
-            header, rows = self.enrichment
-            found["enrichment"] = [dict(zip(header, row, strict=True)) for row in rows]
+            found["enrichment"] = self.enrichment.records()
         return found | {"notes": self.notes}
 
     def __repr__(self) -> str:

@@ -10,12 +10,19 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
-from .datasets import Bools, Features, Floats, as_labels
+from .datasets import Bools, Dataset, Features, Floats, as_labels
 from .errors import InputError
+from .weka_table import java_instances
 
 
 class NotFittedError(InputError, exceptions.NotFittedError):
     """An estimator was used before ``fit``."""
+
+
+def _labels_of(X: object, y: object) -> object:
+    if y is None and not isinstance(X, Dataset) and java_instances(X) is None:
+        raise InputError("this estimator requires y to be passed, but the target y is None")
+    return X if y is None else y
 
 
 class Estimator(BaseEstimator):
@@ -62,10 +69,10 @@ class Classifier(ClassifierMixin, Estimator, ABC):
         """For each row and location, a confidence from 0 to 1. A row's need not add up to 1."""
         return self.shares(self.decision_function(X))
 
-    def score(self, X: object, y: object, sample_weight: Floats | None = None) -> float:
+    def score(self, X: object, y: object = None, sample_weight: Floats | None = None) -> float:
         """Absolute true: the share of rows whose locations are all right."""
         predicted = self.predict(X)
-        true = as_labels(y, len(predicted))
+        true = as_labels(_labels_of(X, y), len(predicted))
         if true.shape != predicted.shape:
             raise InputError(f"the model has {predicted.shape[1]} labels, not {true.shape[1]}")
         return float(np.average((predicted == true).all(axis=1), weights=sample_weight))
@@ -83,9 +90,10 @@ class Classifier(ClassifierMixin, Estimator, ABC):
 class FeatureClassifier(Classifier, ABC):
     """A classifier of an array, a data frame, a sparse matrix or :class:`Features`."""
 
-    def fit(self, X: object, y: object) -> Self:
+    def fit(self, X: object, y: object = None) -> Self:
+        """``y`` may be left out if ``X`` holds its labels, as a :class:`Dataset` does."""
         features = self._checked(X, reset=True)
-        labels = as_labels(y, len(features))
+        labels = as_labels(_labels_of(X, y), len(features))
         self._fit(features, labels)
         self.remember_label_count(labels.shape[1])
         return self
@@ -102,7 +110,7 @@ class FeatureClassifier(Classifier, ABC):
         """Refuse other columns than those of the fit, or a data frame that has them in another order."""
         features = Features.of(X)
         try:
-            named = X if hasattr(X, "columns") and X is not features else features.values
+            named = X if hasattr(X, "columns") and not isinstance(X, Features | Dataset) else features.values
             validate_data(self, named, reset=reset, skip_check_array=True)
         except ValueError as error:
             raise InputError(str(error)) from None

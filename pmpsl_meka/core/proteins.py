@@ -24,7 +24,7 @@ class Protein:
     pmids: tuple[str, ...] = ()
     sequence: str = ""
     #: A name for readers, such as a gene symbol or a FASTA header's description.
-    name: str = ""
+    name: str = field(default="", compare=False)
     #: The abstracts that it cites, with a blank line between them.
     text: str = ""
 

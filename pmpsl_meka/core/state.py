@@ -1,7 +1,7 @@
 """Checks on the plain data from which a fitted estimator is restored."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -20,9 +20,15 @@ def require(sound: bool, part: str) -> None:
         raise InputError(f"the model's part {part!r} is missing or damaged")
 
 
-def strings(value: Any, part: str) -> tuple[str, ...]:
-    require(isinstance(value, list) and all(isinstance(item, str) for item in value), part)
-    return tuple(value)
+def strings(value: object, part: str) -> tuple[str, ...]:
+    items = tuple(value) if isinstance(value, list | tuple) else (None,)
+    require(all(isinstance(item, str) for item in items), part)
+    return cast(tuple[str, ...], items)
+
+
+def mapping(state: State, part: str) -> State:
+    require(isinstance(state.get(part), dict), part)
+    return state[part]
 
 
 def numbers(state: State, part: str, *shape: int) -> Floats:

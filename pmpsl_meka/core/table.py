@@ -1,6 +1,7 @@
 """Tables of results, for a terminal, a notebook and pandas."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -26,13 +27,16 @@ class Table(NamedTuple):
     """A table whose fractions print in percent."""
 
     header: tuple[str, ...]
-    rows: list[tuple[object, ...]]
+    rows: Sequence[tuple[object, ...]]
 
     def cells(self) -> list[list[str]]:
         """The rows as text, fractions in percent."""
         return [
             [percent(c) if c is None or isinstance(c, float) else str(c) for c in row] for row in self.rows
         ]
+
+    def records(self) -> list[dict[str, object]]:
+        return [dict(zip(self.header, row, strict=True)) for row in self.rows]
 
     def to_frame(self) -> "DataFrame":
         """The table as a pandas data frame, with figures as fractions."""

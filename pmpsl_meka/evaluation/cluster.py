@@ -4,12 +4,12 @@ import logging
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from typing import Any
 
 from ..core.datasets import Floats
 from ..core.errors import ServiceError, SetupError
 from ..core.parallel import limit_cores
-from .runner import Batch, Executor, Work
+from .folds import Batch
+from .runner import Executor, Work
 
 
 @contextmanager
@@ -43,7 +43,7 @@ def dask_executor(address: str) -> Iterator[Executor]:
         yield execute
 
 
-def _same(work: Any) -> Any:
+def _same(work: Work) -> Work:
     return work
 
 

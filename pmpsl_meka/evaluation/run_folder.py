@@ -6,18 +6,21 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
+from .. import __version__
 from ..core.errors import InputError
+from ..core.state import State
 from ..formats.files import write_text
 from .journal import Journal
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD, METRICS, PREDICTIONS, REPORT = "run.json", "metrics.json", "predictions.tsv", "report.html"
+VOTED = "voted.tsv"
 
 _OUTPUTS = (
     METRICS,
     PREDICTIONS,
+    VOTED,
     REPORT,
     "*.arff",
     "commands.*",
@@ -29,7 +32,7 @@ _OUTPUTS = (
 )
 
 
-def default_folder(name: str, identity: Any) -> Path:
+def default_folder(name: str, identity: object) -> Path:
     """``runs/NAME-HASH``, so that the same command finds its folder again."""
     digest = hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()
     return Path("runs", f"{folder_name(name)}-{digest[:8]}")
@@ -41,11 +44,11 @@ def folder_name(name: str) -> str:
     return re.sub(r"\W", "-", short).strip("-") or "run"
 
 
-def write_json(path: Path, content: Any) -> None:
+def write_json(path: Path, content: object) -> None:
     write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
 
 
-def read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path) -> State:
     try:
         content = json.loads(path.read_bytes())
     except OSError as error:
@@ -57,13 +60,13 @@ def read_json(path: Path) -> dict[str, Any]:
     return content
 
 
-def read_record(folder: Path) -> dict[str, Any]:
+def read_record(folder: Path) -> State:
     """The folder's ``run.json``."""
     record = read_json(folder / RECORD)
     if not all(isinstance(record.get(key), dict) for key in ("options", "inputs")):
         raise InputError.at(folder / RECORD, None, "does not describe a run of pmpsl")
-    if record.get("format_version") != FORMAT_VERSION:
-        cause = f"has format version {record.get('format_version')}, and this release reads {FORMAT_VERSION}"
+    if record.get("format_version") not in range(1, FORMAT_VERSION + 1):
+        cause = f"has format version {record.get('format_version')}, not one up to {FORMAT_VERSION}"
         raise InputError.at(folder / RECORD, None, f"{cause}: upgrade pmpsl-meka")
     return record
 
@@ -71,20 +74,20 @@ def read_record(folder: Path) -> dict[str, Any]:
 class RunFolder:
     """A folder that :func:`claim` has given to one run. ``record`` is its ``run.json``."""
 
-    def __init__(self, path: Path, record: dict[str, Any]) -> None:
+    def __init__(self, path: Path, record: State) -> None:
         self.path = path
-        self.record = {"format_version": FORMAT_VERSION, **record}
+        self.record = {**record, "format_version": FORMAT_VERSION, "package_version": __version__}
 
     def journal(self, name: str) -> Journal:
         return Journal(self.path / "journal" / f"{folder_name(name)}.log")
 
-    def update(self, **facts: Any) -> None:
+    def update(self, **facts: object) -> None:
         self.record |= facts
         write_json(self.path / RECORD, self.record)
 
 
 @contextmanager
-def claim(path: Path, record: dict[str, Any]) -> Iterator[RunFolder]:
+def claim(path: Path, record: State) -> Iterator[RunFolder]:
     """Lock ``path`` for the run that the ``options`` and ``inputs`` of ``record`` identify."""
     from filelock import FileLock, Timeout
 
@@ -101,7 +104,7 @@ def claim(path: Path, record: dict[str, Any]) -> Iterator[RunFolder]:
         raise InputError.at(path, None, f"cannot be used as a run folder: {error.strerror}") from error
     try:
         require_free(path, record)
-        folder = RunFolder(path, (read_record(path) if (path / RECORD).exists() else {}) | record)
+        folder = RunFolder(path, {**(read_record(path) if (path / RECORD).exists() else {}), **record})
         folder.update()
         try:
             yield folder
@@ -113,17 +116,34 @@ def claim(path: Path, record: dict[str, Any]) -> Iterator[RunFolder]:
         lock.release()
 
 
+def is_part_of_run(path: Path) -> bool:
+    return (path.parent / RECORD).exists() and any(map(path.match, (RECORD, *_OUTPUTS)))
+
+
 def _outputs(path: Path) -> list[Path]:
     return [found for pattern in _OUTPUTS for found in path.glob(pattern)]
 
 
-def require_free(path: Path, record: dict[str, Any]) -> None:
+def require_free(path: Path, record: State) -> None:
     """Refuse a folder that holds another run, or files that this one would overwrite."""
     if not (path / RECORD).exists():
         if found := _outputs(path):
             raise InputError.at(path, None, f"holds {found[0].name}, which is not of this run: change --out")
         return
     held, wanted = read_record(path), json.loads(json.dumps(record))
+    if "runs" in wanted and (
+        lost := {found.parent.name for found in path.glob(f"*/{RECORD}")} - set(wanted["runs"])
+    ):
+        cause = f"holds a different run ({min(lost)}), whose report would be lost"
+        raise InputError.at(path, None, f"{cause}: change --out, or delete it")
+    if (
+        held["options"].get("method") != wanted["options"].get("method")
+        and held["inputs"] == wanted["inputs"]
+    ):
+        cause = (
+            "holds a run by another release, whose folds would differ; `score` and `compare` still read it"
+        )
+        raise InputError.at(path, None, f"{cause}. To run again, change --out, or delete it")
     for part in ("options", "inputs"):
         for key in sorted(held[part].keys() | wanted[part].keys()):
             was, now = held[part].get(key), wanted[part].get(key)

@@ -16,17 +16,20 @@ MIN_ABSTRACTS = 100
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """Proteins with the PubMed ids that they kept, and one text each.
+    """Proteins with the PubMed ids that they kept, and their text.
 
     ``classes`` are the scored locations, by case-folded name. ``abstract_counts`` has the abstracts of every
     location, scored or not. ``notes`` says what went at each step.
     """
 
     proteins: list[Protein]
-    texts: list[str]
     classes: tuple[str, ...]
     abstract_counts: dict[str, int]
     notes: list[str]
+
+    @property
+    def texts(self) -> list[str]:
+        return [protein.text for protein in self.proteins]
 
     @property
     def labels(self) -> Bools:
@@ -34,9 +37,11 @@ class Corpus:
         return np.array([[name in protein.locations for name in self.classes] for protein in self.proteins])
 
 
-def protein_text(protein: Protein, abstracts: Mapping[str, str]) -> str:
-    """All the abstracts that a protein cites, shared or not; empty if none is at hand."""
-    return ABSTRACT_BREAK.join(abstracts[pmid] for pmid in _with_text(protein, abstracts))
+def with_text(protein: Protein, abstracts: Mapping[str, str]) -> Protein:
+    """The protein with all the abstracts at hand that it cites, shared or not."""
+    return replace(
+        protein, text=ABSTRACT_BREAK.join(abstracts[pmid] for pmid in _at_hand(protein, abstracts))
+    )
 
 
 def build_corpus(
@@ -55,10 +60,10 @@ def build_corpus(
     classes = _large_classes(kept, sizes, min_abstracts, notes)
     total = sum(len(protein.pmids) for protein in kept)
     notes.append(f"Kept: proteins {len(kept):,}, abstracts {total:,}, scored classes {len(classes):,}.")
-    return Corpus(kept, [protein_text(protein, abstracts) for protein in kept], classes, sizes, notes)
+    return Corpus([with_text(protein, abstracts) for protein in kept], classes, sizes, notes)
 
 
-def _with_text(protein: Protein, abstracts: Mapping[str, str]) -> tuple[str, ...]:
+def _at_hand(protein: Protein, abstracts: Mapping[str, str]) -> tuple[str, ...]:
     return tuple(pmid for pmid in dict.fromkeys(protein.pmids) if abstracts.get(pmid))
 
 
@@ -78,7 +83,7 @@ def _drop_missing(proteins: list[Protein], abstracts: Mapping[str, str], notes: 
         notes.append(
             f"PubMed ids with no text among the abstracts: {len(missing):,}, such as {min(missing)}."
         )
-    found = [replace(protein, pmids=_with_text(protein, abstracts)) for protein in proteins]
+    found = [replace(protein, pmids=_at_hand(protein, abstracts)) for protein in proteins]
     return _keep(found, "pmids", "with none of their PubMed ids among the abstracts", notes)
 
 

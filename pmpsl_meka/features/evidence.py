@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple, Self
 from sklearn.base import TransformerMixin
 
 from ..core.datasets import Bools, Features, Floats, Rows
-from ..core.estimator import Estimator
+from ..core.estimator import Classifier, Estimator
 from ..core.listener import Listener
 from ..core.ontology import Ontology
 from ..core.state import State
@@ -32,7 +32,7 @@ class Remark(NamedTuple):
     excuse: str = ""
 
 
-class Evidence(TransformerMixin, Estimator, ABC, auto_wrap_output_keys=None):
+class Evidence(TransformerMixin, Estimator, ABC, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Turns what is known of a protein into one number for each location.
 
     It learns from labels, so fitting it on proteins that are later tested leaks their locations. For the same
@@ -44,6 +44,8 @@ class Evidence(TransformerMixin, Estimator, ABC, auto_wrap_output_keys=None):
 
     #: The fields of :class:`Protein` that it reads. A query needs one of them.
     reads: ClassVar[tuple[str, ...]] = ()
+    #: False if features are the same whatever it was fitted on, so that folds can share them.
+    learns: ClassVar[bool] = True
 
     @abstractmethod
     def prepare(self, X: object, context: Context | None = None) -> Rows:
@@ -78,6 +80,10 @@ class Evidence(TransformerMixin, Estimator, ABC, auto_wrap_output_keys=None):
 
     @abstractmethod
     def remarks(self, X: object) -> list[Remark]: ...
+
+    def rule(self) -> Classifier | None:
+        """A classifier of its own, if its features are not meant for Meka."""
+        return None
 
     def views(self, rows: Rows) -> dict[str, Rows]:
         """The same prepared rows as poorer queries would be, by caption. ``evaluate`` scores each too."""

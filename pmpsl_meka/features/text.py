@@ -6,15 +6,18 @@ folds. What is learned from a set of texts is in :mod:`.tfidf`.
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
+from ..core.datasets import Indices
 from ..core.errors import InputError
 from ..core.ontology import Ontology, Term
+from ..core.proteins import Protein
 from .words import Stems
 
 TREATMENTS = ("words", "synonyms", "generalized")
@@ -27,14 +30,12 @@ _Stemmed = list[list[str]]
 class Counts:
     """How often each text has each feature: a CSR array of the shape (texts, names)."""
 
-    matrix: Any
+    matrix: csr_array
     names: tuple[str, ...]
 
     @classmethod
     def of(cls, bags: Iterable[Iterable[str]]) -> "Counts":
         """Count each bag's names. Columns are in order of first appearance."""
-        from scipy.sparse import csr_array
-
         column: defaultdict[str, int] = defaultdict(lambda: len(column))
         values, columns, ends = array("d"), array("i"), array("i", [0])
         for counts in map(Counter, bags):
@@ -50,8 +51,6 @@ class Counts:
 
     def select(self, names: Sequence[str]) -> "Counts":
         """The counts of exactly these names, in their order."""
-        from scipy.sparse import csr_array
-
         position = {name: column for column, name in enumerate(names)}
         cells = self.matrix.tocoo()
         columns = np.array([position.get(name, -1) for name in self.names], dtype=np.int32)[cells.col]
@@ -72,13 +71,40 @@ class TermCounter:
     ontology: Ontology | None = None
 
     @property
-    def terms(self) -> dict[str, Term]:
+    def terms(self) -> Mapping[str, Term]:
         """The terms that the treatment looks for, by id."""
         return self.ontology.terms if self.ontology and self.treatment != "words" else {}
+
+    @classmethod
+    def of(cls, treatment: str | None, ontology: Ontology | None) -> "TermCounter":
+        """With no treatment named, the fullest that the ontology allows."""
+        return cls(treatment or ("generalized" if ontology else "words"), ontology)
+
+    def prepare(self, X: object) -> "Texts":
+        """``X`` itself, or its texts with their counts."""
+        if isinstance(X, Texts):
+            return X
+        texts = as_texts(X)
+        return Texts(np.array(texts, dtype=object), self.count(texts), self)
 
     def count(self, texts: Iterable[str]) -> Counts:
         """One row for each text, with the features' names in sorted order."""
         return count_treatments(texts, self.ontology, [self.treatment])[self.treatment]
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Texts with what ``counter`` counted in them. Indexing selects texts."""
+
+    texts: NDArray[np.object_]
+    counts: Counts
+    counter: TermCounter
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, rows: Indices | slice) -> "Texts":
+        return Texts(self.texts[rows], Counts(self.counts.matrix[rows], self.counts.names), self.counter)
 
 
 def count_treatments(
@@ -99,10 +125,10 @@ def check_treatment(treatment: str, ontology: Ontology | None) -> None:
         raise InputError(f"the treatment {treatment} needs the ontology")
 
 
-def as_texts(texts: Any) -> list[str]:
-    """Check that ``texts`` holds one string for each protein."""
-    if isinstance(texts, Iterable) and not isinstance(texts, str):
-        texts = list(texts)
+def as_texts(X: object) -> list[str]:
+    """Check that ``X`` holds one string for each protein, or proteins with their text."""
+    if isinstance(X, Iterable) and not isinstance(X, str):
+        texts = [row.text if isinstance(row, Protein) else row for row in X]
         if all(isinstance(text, str) for text in texts):
             return texts
     raise InputError("texts must be a list of strings, one for each protein")

@@ -1,9 +1,11 @@
 """TF-IDF weights, learned from the training rows alone."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
+from sklearn.base import TransformerMixin
 
 from ..core.datasets import Floats
 from ..core.errors import InputError
@@ -13,7 +15,7 @@ WEIGHTINGS = ("paper", "balanced")
 
 
 @dataclass(eq=False)
-class TfIdf(Estimator):
+class TfIdf(TransformerMixin, Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Weigh a matrix of counts, keeping only the columns that some training row has.
 
     With f a count, n the training rows and D those that have the feature, ``paper`` is f ln(n / D).
@@ -32,7 +34,7 @@ class TfIdf(Estimator):
         fitted.n_features_in_, fitted.columns_, fitted.idf_ = len(idf), np.arange(len(idf)), idf
         return fitted
 
-    def fit(self, X: Any, Y: Any = None) -> Self:
+    def fit(self, X: object, y: object = None) -> Self:
         if self.weighting not in WEIGHTINGS:
             raise InputError(f"weighting must be one of {', '.join(WEIGHTINGS)}, not {self.weighting!r}")
         counts = _as_counts(X)
@@ -44,7 +46,7 @@ class TfIdf(Estimator):
         self.idf_ = np.log(rows / documents[self.columns_])
         return self
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: object) -> csr_array:
         """A CSR array of the shape (rows, kept columns)."""
         self.require_fitted()
         counts = _as_counts(X)
@@ -60,13 +62,8 @@ class TfIdf(Estimator):
             weights.data /= np.repeat(lengths, np.diff(weights.indptr))
         return weights
 
-    def fit_transform(self, X: Any, Y: Any = None) -> Any:
-        return self.fit(X).transform(X)
 
-
-def _as_counts(X: Any) -> Any:
-    from scipy.sparse import csr_array
-
+def _as_counts(X: object) -> csr_array:
     try:
         counts = csr_array(X, dtype=float, copy=True)
     except (TypeError, ValueError) as error:

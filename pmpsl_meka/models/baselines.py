@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from sklearn.base import clone
 
+from ..core.blas import one_blas_thread
 from ..core.datasets import Bools, Features, Floats, Indices, as_labels
 from ..core.errors import InputError
 from ..core.estimator import Classifier, FeatureClassifier
@@ -14,7 +15,6 @@ from ..features.glossary import by_cell, marks, only, spelled_out
 from ..features.location_terms import location_terms
 from ..features.terms import TermTable
 from ..features.vocabulary import Vocabulary
-from .blas import one_blas_thread
 
 _BLOCK_CELLS = 2**18
 _ENOUGH_NAMES = 0.75

@@ -3,9 +3,10 @@
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..core.datasets import Bools, Floats
 from ..core.parallel import parallel_map, stop_if_cancelled
@@ -26,7 +27,7 @@ class Linear(NamedTuple):
     weights: Floats
     offsets: Floats
 
-    def scores(self, X: Any) -> Floats:
+    def scores(self, X: csr_array) -> Floats:
         return X @ self.weights + self.offsets
 
 
@@ -40,7 +41,7 @@ class Sigmoid(NamedTuple):
         return (1 + np.tanh((self.slopes * scores + self.shifts) / 2)) / 2
 
 
-def fit_svm(X: Any, labels: Bools) -> Linear:
+def fit_svm(X: csr_array, labels: Bools) -> Linear:
     """libSVM with a linear kernel and C = 1. Its time goes into row products, which the labels share."""
     rows = X.shape[0]
     with _large_grams if rows > _SMALL_GRAM_ROWS else nullcontext():
@@ -49,7 +50,7 @@ def fit_svm(X: Any, labels: Bools) -> Linear:
     return Linear(np.column_stack(weights), np.array(offsets))
 
 
-def _gram(X: Any) -> Floats:
+def _gram(X: csr_array) -> Floats:
     """Built in blocks, since the sparse product is larger than the dense one. Sums run in libSVM's order."""
     gram = np.empty((X.shape[0], X.shape[0]))
     transposed = X.T.tocsr()
@@ -60,7 +61,7 @@ def _gram(X: Any) -> Floats:
     return gram
 
 
-def _one_svm(X: Any, gram: Floats | None, y: Bools) -> tuple[Floats, float]:
+def _one_svm(X: csr_array, gram: Floats | None, y: Bools) -> tuple[Floats, float]:
     from sklearn.svm import SVC
 
     if y.all() or not y.any():
@@ -72,7 +73,7 @@ def _one_svm(X: Any, gram: Floats | None, y: Bools) -> tuple[Floats, float]:
     return svm.dual_coef_[0] @ X[svm.support_], svm.intercept_[0]
 
 
-def fit_ridge(X: Any, labels: Bools) -> Linear:
+def fit_ridge(X: csr_array, labels: Bools) -> Linear:
     """Ridge regression on the 0/1 labels.
 
     Unlike liblinear's dual solvers it draws no random numbers, whose one generator all threads would share.
@@ -83,7 +84,9 @@ def fit_ridge(X: Any, labels: Bools) -> Linear:
     return Linear(ridge.coef_.reshape(labels.shape[1], -1).T, np.atleast_1d(ridge.intercept_))
 
 
-def calibrate(fit: Callable[[Any, Bools], Linear], X: Any, labels: Bools, least_slope: float) -> Sigmoid:
+def calibrate(
+    fit: Callable[[csr_array, Bools], Linear], X: csr_array, labels: Bools, least_slope: float
+) -> Sigmoid:
     """Platt's scaling, on the scores that each row gets from a model trained without it.
 
     With few rows those scores can run against the labels; ``least_slope`` keeps the curves rising.

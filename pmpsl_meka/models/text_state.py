@@ -1,10 +1,10 @@
 """A fitted text classifier as plain data, checked on the way back in."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..core.datasets import Floats
 from ..core.ontology import Ontology, Term
-from ..core.state import State, numbers, require, strings
+from ..core.state import State, mapping, numbers, require, strings
 from ..features.text import TermCounter, check_treatment
 from ..features.tfidf import WEIGHTINGS
 from .one_against_rest import Linear, Sigmoid
@@ -20,7 +20,7 @@ class TextState(NamedTuple):
     linear: Linear
     sigmoid: Sigmoid
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> State:
         return {
             "treatment": self.counter.treatment,
             "weighting": self.weighting,
@@ -37,7 +37,7 @@ class TextState(NamedTuple):
     @classmethod
     def from_dict(cls, state: State) -> "TextState":
         treatment, weighting = str(state.get("treatment")), str(state.get("weighting"))
-        ontology = _ontology(state.get("terms"))
+        ontology = _ontology(state)
         check_treatment(treatment, ontology)
         require(weighting in WEIGHTINGS, "weighting")
         names = strings(state.get("names"), "names")
@@ -54,10 +54,9 @@ class TextState(NamedTuple):
         )
 
 
-def _ontology(saved: Any) -> Ontology | None:
-    require(isinstance(saved, dict), "terms")
+def _ontology(state: State) -> Ontology | None:
     terms = {}
-    for identifier, parts in saved.items():
+    for identifier, parts in mapping(state, "terms").items():
         require(isinstance(parts, list) and len(parts) == 3 and isinstance(parts[0], str), "terms")
         name, parents, synonyms = parts
         terms[identifier] = Term(name, "", strings(parents, "terms"), (), strings(synonyms, "terms"))

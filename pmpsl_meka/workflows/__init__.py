@@ -1,1 +1,1 @@
-"""One function for each command, from input paths to a finished run."""
+"""One short function for each command. Each imports its work when it runs, to keep ``--help`` quick."""

@@ -1,99 +1,79 @@
 """``export``: ARFF files for Meka's command line and GUI."""
 
-import os
-from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-from .. import __version__
-from ..core.errors import InputError
-from ..core.options import TERMS, TEXT, Options
-from ..core.parallel import as_finished, limit_cores
-from ..evaluation.run_folder import claim
-from ..formats.files import PathArg, write_text
-from ..formats.tsv import write_tsv
-from ..java.runtime import versions
-from .evaluate import load_problem
-from .handover import MekaJob, export_jobs, write_files
-from .learners import coverage_notes, one_learner, vote_for
-from .problem import Problem
+import pmpsl_meka
+
+from ..core import options as o
+from .request import Request, command
 
 
-@dataclass(eq=False)
-class Export:
-    """The files that were written, each with the ``java`` command that runs it."""
+@command
+def export(
+    data: o.Data,
+    *,
+    go: o.Go = None,
+    labels: o.Labels = None,
+    using: o.Using = None,
+    features: o.Encoding = None,
+    language_model: o.LanguageModel = None,
+    location_map: o.LocationMap = None,
+    ontology: o.OntologyFile = None,
+    aspects: o.Aspects = None,
+    evidence: o.Codes = None,
+    min_score: o.MinScore = None,
+    id_column: o.IdColumn = None,
+    go_column: o.GoColumn = None,
+    sequences: o.Sequences = None,
+    reference: o.Reference = None,
+    reference_go: o.ReferenceGo = None,
+    min_identity: o.MinIdentity = None,
+    min_coverage: o.MinCoverage = None,
+    cv: o.Cv = None,
+    test: o.Test = None,
+    test_go: o.TestGo = None,
+    split: o.Split = None,
+    folds: o.Folds = None,
+    shuffle: o.Shuffle = False,
+    repeats: o.Repeats = None,
+    abstracts: o.AbstractsFile = None,
+    weighting: o.Weighting = None,
+    min_abstracts: o.MinAbstracts = None,
+    k: o.K = None,
+    m: o.M = None,
+    trees: o.Trees = None,
+    base: o.Base = None,
+    vote: o.Vote = None,
+    meka: o.Meka = None,
+    balance: o.Balance = False,
+    seed: o.Seed = None,
+    threshold: o.Threshold = None,
+    out: Annotated[o.File, o.Option("The folder to write.", "DIR")],
+    jobs: o.Jobs = None,
+    listener: o.Hearer = None,
+) -> "pmpsl_meka.Export":
+    """Write ARFF files and java commands for Meka itself.
 
-    folder: Path
-    jobs: list[MekaJob]
-    notes: list[str]
-
-    def to_dict(self) -> dict[str, Any]:
-        files = [
-            {"train": str(job.train), "test": job.test and str(job.test), "command": job.command}
-            for job in self.jobs
-        ]
-        return {"folder": str(self.folder), "files": files, "notes": self.notes}
-
-
-def export(data: PathArg, **options: Any) -> Export:
-    """Write the ARFF files that ``evaluate`` would give Meka into the folder ``out``.
-
-    With ``abstracts``, write those of the three text treatments instead.
+    They are the files that ``evaluate`` would give Meka, or with ``abstracts`` those of the text treatments.
     """
-    chosen = Options.of("export", options)
-    if chosen.out is None:
-        raise InputError("give the folder to write to with --out")
-    folder, problems = Path(chosen.out), _problems(data, chosen)
-    first = next(iter(problems.values()))
-    vote = "any" if chosen.abstracts else vote_for(first.settings.get("features"))
-    learner = one_learner(chosen, len(first.locations), vote)
-    tasks = [
-        (problem, job)
-        for part, problem in problems.items()
-        for job in export_jobs(problem, learner, folder / part)
-    ]
-    jobs = [job for _, job in tasks]
-    settings = {"kind": "export", **first.settings, "seed": chosen.seed, **learner.get_params()}
-    record = {"options": settings, "inputs": first.inputs, "command": chosen.command_line("export", data)}
-    with limit_cores(chosen.jobs), claim(folder, record) as claimed:
-        _write_folds(folder / "folds.tsv", first)
-        for done, _ in enumerate(as_finished(lambda task: write_files(*task), tasks), 1):
-            chosen.listener.progress("writing ARFF", done, len(tasks))
-        for part in problems:
-            commands = "".join(
-                f"{job.command}\n" for job in jobs if job.train.parent == (folder / part).absolute()
-            )
-            write_text(folder / part / ("commands.cmd" if os.name == "nt" else "commands.sh"), commands)
-        claimed.update(package_version=__version__, versions=versions(), java_command=jobs[0].command)
-    return Export(folder, jobs, first.notes + coverage_notes(learner, first.locations, first.name))
+    request = Request(export, locals())
+    from ..evaluation.folds import fold_cases
+    from ..evaluation.handover import export_files
+    from ..evaluation.planning import plan
+    from ..evaluation.text import treatments
+    from ..models.abstracts import WordColumns
+    from ..paper.reproduction import any_cases, with_real_names
 
-
-def _problems(data: PathArg, options: Options) -> dict[str, Problem]:
-    """What to export, by the subfolder that it goes to."""
-    if options.abstracts is None:
-        options.refuse(TEXT, "without --abstracts")
-        problem = load_problem(data, options)
-        if problem.benchmark and options.test is None:
-            problem.locations = problem.benchmark.locations  # the authors' files say cat1, cat2, ...
-        return {"": problem}
-    from ..features.named_tfidf import NamedTfIdf
-    from .text import text_problem
-
-    options.refuse(("go", "features", "labels", "test", "test_go", *TERMS), "to text")
-    problem, counts = text_problem(data, options)
-    return {
-        name: replace(
-            problem, name=name, X=found.matrix, encoder=NamedTfIdf(problem.settings["weighting"], found.names)
-        )
-        for name, found in counts.items()
+    splitting = request.group(o.Splitting)
+    if abstracts is None:
+        parts = {"": with_real_names(any_cases(data, request.reading))}
+        folding = fold_cases(parts[""], splitting, seed or 0)
+    else:
+        splitting.refuse("to text", "split", "shuffle", "repeats")
+        parts, folding = treatments(data, request.reading, cv, WordColumns)
+    plans = {
+        name: plan(cases, folding, request.group(o.Learning), several=False)[0]
+        for name, cases in parts.items()
     }
-
-
-def _write_folds(path: Path, problem: Problem) -> None:
-    """ARFF rows have no ids, so this table says which protein each row of each test file is."""
-    rows = (
-        (problem.ids[row], fold.number + 1, at)
-        for fold in problem.folds
-        for at, row in enumerate(fold.test, 1)
-    )
-    write_tsv(path, ("id", "fold", "row"), rows)
+    return export_files(plans, Path(out), request.line(), request.listener)

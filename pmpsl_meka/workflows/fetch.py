@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
+from ..core import options as o
 from ..core.errors import InputError
 from ..core.listener import Listener
-from ..formats.files import PathArg
-from ..formats.proteins import read_identifiers, read_proteins
-from .outputs import protect_inputs
+from .request import command
 
 
 @dataclass
@@ -19,51 +18,51 @@ class Download:
     path: Path
     notes: list[str]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         return {"file": str(self.path), "notes": self.notes}
 
 
+@command
 def fetch(
-    out: PathArg,
+    out: Annotated[o.File, o.Option("The file to write.")],
     *,
-    organism: int | str | None = None,
-    accessions: PathArg | None = None,
-    pmids: PathArg | None = None,
-    ontology: bool = False,
-    refresh: bool = False,
-    listener: Listener | None = None,
+    organism: Annotated[
+        int | str | None, o.Option("A taxon's reviewed UniProt entries, by NCBI's id.", "ID")
+    ] = None,
+    accessions: Annotated[o.File | None, o.Option("These UniProt entries.", "FILE", reads=True)] = None,
+    pmids: Annotated[
+        o.File | None, o.Option("Abstracts: of a list, or of proteins.", "FILE", reads=True)
+    ] = None,
+    ontology: Annotated[bool, o.Option("The Gene Ontology.")] = False,
+    refresh: Annotated[bool, o.Option("Pass over cached entries or ontology.")] = False,
+    listener: o.Hearer = None,
 ) -> Download:
-    """Download one thing to ``out``.
-
-    :param organism: an NCBI taxon id, for its reviewed UniProt entries
-    :param accessions: a file of UniProt accessions, for their entries
-    :param pmids: a list of PubMed ids, or proteins that cite some, for their abstracts
-    :param ontology: True for the Gene Ontology
-    :param refresh: ask UniProt or the GO Consortium again, whatever is in the cache
-    """
-    if [organism is not None, accessions is not None, pmids is not None, ontology].count(True) != 1:
-        raise InputError("give one of --organism, --accessions, --pmids and --ontology")
-    protect_inputs([out], [accessions, pmids])
-    progress = partial((listener or Listener()).progress, "downloading")
-    if pmids is not None:
-        from ..services.pubmed import fetch_abstracts
-
-        return Download(Path(out), fetch_abstracts(_cited(pmids), out, progress=progress))
-    if ontology:
-        from ..services.gene_ontology import fetch_ontology
-
-        return Download(Path(out), fetch_ontology(out, refresh=refresh, progress=progress))
+    """Download proteins, abstracts or the ontology."""
+    from ..evaluation.outputs import protect
+    from ..formats.proteins import read_identifiers
+    from ..services.gene_ontology import fetch_ontology
+    from ..services.pubmed import fetch_abstracts
     from ..services.uniprot import fetch_accessions, fetch_organism
 
-    if accessions is not None:
-        return Download(
-            Path(out), fetch_accessions(read_identifiers(accessions), out, refresh=refresh, progress=progress)
-        )
-    return Download(Path(out), fetch_organism(organism or 0, out, refresh=refresh, progress=progress))
+    if sum(map(o.is_given, (organism, accessions, pmids, ontology))) != 1:
+        raise InputError("give one of --organism, --accessions, --pmids and --ontology")
+    protect([(out, "data")], [accessions, pmids])
+    progress = partial((listener or Listener()).progress, "downloading")
+    if pmids is not None:
+        notes = fetch_abstracts(_cited(pmids), out, progress=progress)
+    elif accessions is not None:
+        notes = fetch_accessions(read_identifiers(accessions), out, refresh=refresh, progress=progress)
+    elif organism is not None:
+        notes = fetch_organism(organism, out, refresh=refresh, progress=progress)
+    else:
+        notes = fetch_ontology(out, refresh=refresh, progress=progress)
+    return Download(Path(out), notes)
 
 
-def _cited(path: PathArg) -> list[str]:
+def _cited(path: o.File) -> list[str]:
     """The PubMed ids that a file of proteins cites, or else those of a bare list."""
+    from ..formats.proteins import read_identifiers, read_proteins
+
     try:
         found = read_proteins(path)
     except InputError:
