@@ -24,6 +24,7 @@ from hypothesis.extra.numpy import arrays
 from pmpsl_meka.core.metrics import Metrics
 from pmpsl_meka.core.predictions import Predictions, numbered
 from pmpsl_meka.core.results import Run, Study
+from pmpsl_meka.evaluation.ranking import rank_methods
 from pmpsl_meka.formats.tsv import unguard
 from pmpsl_meka.report import plots
 from pmpsl_meka.report.confusion import confusions
@@ -105,8 +106,8 @@ def test_a_run_is_shown_beside_all_that_it_is_compared_with(tmp_path):
     perfect = make_run(said=TRUE).metrics
     run = make_run(
         published=Metrics(5, absolute_true=0.954),
-        without_component=perfect,
-        baselines={"largest feature": perfect, "ML-GKR": perfect},
+        views={"without component terms": perfect, "sequence alone": perfect},
+        baselines={"component term": perfect, "largest feature": perfect, "ML-GKR": perfect},
         identical_rows=4,
         record=record,
     )
@@ -117,6 +118,9 @@ def test_a_run_is_shown_beside_all_that_it_is_compared_with(tmp_path):
         "cells 70.00 70.00 60.00 40.00 33.33 published - - - 95.40 - without component terms 100.00",
         "cells ML-GKR location proteins",
         "Nucleus 3 100.00 50.00 80.00 61.24 100.00 100.00 100.00 100.00",
+        "component term no learning",
+        "sequence alone the same models",
+        "F1 (micro averaged) 0.615 1.000",
         "trees 17",
         "meka 1.9.7",
         "ab" * 32,
@@ -124,8 +128,8 @@ def test_a_run_is_shown_beside_all_that_it_is_compared_with(tmp_path):
     ):
         assert expected in words
     assert words.index("These figures leak.") < words.index("70.00")
-    assert [row["absolute_true"] for row in table_of(tmp_path, "metrics")] == ["0.4", "0.954", *["1.0"] * 3]
-    assert len(table_of(tmp_path, "locations")) == 4 * len(PLACES)
+    assert [row["absolute_true"] for row in table_of(tmp_path, "metrics")] == ["0.4", "0.954", *["1.0"] * 5]
+    assert len(table_of(tmp_path, "locations")) == 6 * len(PLACES)
     assert {"cells", "ML-GKR", "largest feature"} < set(plot_texts(tmp_path, "boxes"))
     assert plot_texts(tmp_path, "proteins") == [*PLACES, "3", "2", "1"]
 
@@ -186,6 +190,50 @@ def test_sixty_runs_are_all_listed_and_each_searchs_best_is_detailed(tmp_path):
     legend = [text for text in plot_texts(tmp_path, "absolute-true") if re.match("our|published", text)]
     assert legend == [f"our {base}: best k = 5" for base in ("forest", "j48", "smo")]
     assert page.index("covers Nucleus") < page.index("<details>") < page.index("covers Golgi")
+
+
+def test_a_search_over_k_and_trees_has_a_curve_for_each_and_its_fair_figure(tmp_path):
+    runs = [
+        make_run(
+            f"k{k}-{trees}", said=TRUE if (k, trees) == (3, 30) else SAID, k=k, trees=trees, base="forest"
+        )
+        for k, trees in product((2, 3), (3, 30, 300))
+    ]
+    words = words_of(page_of(Study(runs, free_of_choice={"cells": runs[0].metrics}), tmp_path))
+    assert "k3-30 100.00 100.00 100.00 100.00 0.00 free of the choice 70.00" in words
+    assert "our forest, trees = 30: best k = 3" in plot_texts(tmp_path, "absolute-true")
+    assert {"our forest, k = 3: best trees = 30", "300"} < set(plot_texts(tmp_path, "absolute-true-by-trees"))
+    write_report(Study(runs[3:]), tmp_path / "trees")
+    assert [path.stem for path in tmp_path.glob("trees/plots/absolute*.svg")] == ["absolute-true-by-trees"]
+
+
+def test_repeats_count_each_protein_once(tmp_path):
+    run = make_run(true=TRUE * 2, said=SAID + TRUE, record={"options": {"cv": 5, "repeats": 2}})
+    run.predictions = replace(run.predictions, ids=numbered(5) * 2)
+    words = words_of(page_of(Study([run]), tmp_path))
+    assert "5 proteins · 3 locations · tested by 5-fold cross-validation, 2 times" in words
+    assert "Nucleus 3 100.00 75.00" in words
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_experiment_has_its_tables_also_as_latex_and_its_diagrams(tmp_path):
+    methods = dict(zip(HOSTILE[:4], (TRUE, SAID, SAID, SAID), strict=True))
+    runs = [
+        make_run(f"{dataset} {method}", said=said, dataset=dataset, method=method, fold_sizes=(2, 3))
+        for dataset in ("yeast", "a_b")
+        for method, said in methods.items()
+    ]
+    ranking = rank_methods(runs, "f1_micro")
+    page = page_of(Study(runs, ranking=ranking), tmp_path)
+    assert "=1+1 0.650 ± 0.212 0.650 ± 0.212 3.00" in words_of(page)
+    assert "Friedman test over 2 files" in page and "<script" not in page and "By location" not in page
+    latex = (tmp_path / "tables/ranking-hamming-loss.tex").read_text()
+    assert latex == ranking.to_latex("Hamming loss") and "a\\_b" in latex
+    assert [row["rank"] for row in table_of(tmp_path, "ranking-absolute-true")] == ["1.0"] * 2 + ["3.0"] * 6
+    assert {"critical difference 3.32", *HOSTILE[2:4]} < set(
+        plot_texts(tmp_path, "critical-difference-accuracy")
+    )
+    assert len(table_of(tmp_path, "meka-measures")) == len(runs)
 
 
 def test_runs_whose_names_give_one_file_name_keep_their_own_files(tmp_path):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..core.metrics import LABEL_METRICS, LabelMetrics, Metrics
+from ..core.predictions import Predictions
 from ..core.results import Run
 from ..core.table import Table, percent, title
 from . import plots
@@ -24,20 +25,28 @@ def methods_of(run: Run) -> Methods:
     return [(name.strip(), metrics) for name, metrics in run.lines()]
 
 
+def tested_once(run: Run) -> Predictions | None:
+    """The run's rows with each protein once, however often repeats have tested it."""
+    if run.predictions is None or run.record.get("options", {}).get("repeats", 1) == 1:
+        return run.predictions
+    return run.predictions.select(list({name: row for row, name in enumerate(run.predictions.ids)}.values()))
+
+
 def sizes_of(run: Run) -> dict[str, int]:
     """The proteins of each location, among those that were tested."""
-    if run.predictions is None:
+    if (rows := tested_once(run)) is None:
         return {}
-    return dict(zip(run.predictions.locations, run.predictions.true.sum(axis=0).tolist(), strict=True))
+    return dict(zip(rows.locations, rows.true.sum(axis=0).tolist(), strict=True))
 
 
 def sizes_plot(run: Run, file: str) -> Plot:
     sizes = sizes_of(run)
     names = tuple(sorted(sizes, key=lambda name: -sizes[name])[:_MOST_BARS])
     shown = f" The {len(names)} largest of {len(sizes):,} are shown." if len(names) < len(sizes) else ""
+    tested = len(tested_once(run) or ())
     return Plot(
         run.dataset or run.name,
-        f"The {run.metrics.rows:,} proteins tested, each counted in all of its true locations.{shown}",
+        f"The {tested:,} proteins tested, each counted in all of its true locations.{shown}",
         plots.bars(names, tuple(sizes[name] for name in names)),
         file,
     )

@@ -1,8 +1,6 @@
 """``report.html``, with its plots and tables as files beside it."""
 
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..core.results import Study
 from ..evaluation.run_folder import REPORT
@@ -11,9 +9,7 @@ from ..formats.tsv import write_tsv
 from . import summary
 from .blocks import Section
 from .sections import featured, sections
-
-if TYPE_CHECKING:
-    from jinja2 import Template
+from .templates import template
 
 
 def write_report(study: Study, folder: Path) -> None:
@@ -21,7 +17,7 @@ def write_report(study: Study, folder: Path) -> None:
     results, shown = sections(study), featured(study)
     minor = [run for run in study.runs if run not in shown]
     notes = [*study.notes, *(note for run in study.runs for note in run.notes)]
-    page = _template().render(
+    page = template("page.html").render(
         heading=summary.heading(study),
         outline=summary.outline(study),
         notes=summary.split_remarks(notes, minor),
@@ -46,13 +42,3 @@ def _write_parts(section: Section, folder: Path) -> None:
         for extension, content in plot.image._asdict().items():
             with replacing(folder / "plots" / f"{plot.file}.{extension}") as stream:
                 stream.write(content)
-
-
-@cache
-def _template() -> "Template":
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-    loader = FileSystemLoader(Path(__file__).parent)
-    return Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    ).get_template("page.html")

@@ -26,6 +26,7 @@ _LONGEST_NAME, _WIDEST_NAME = 40, 1.9
 _INK, _GREY, _RULE = "#1d2733", "#7a8591", "#dfe4ea"
 #: Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_SETTINGS = {"k": "k, the labels in each subset", "trees": "trees in each forest"}
 _MARKERS = "osD^vP"
 _STYLE: dict[Any, Any] = {
     "font.size": _FONT_SIZE,
@@ -56,11 +57,11 @@ class Image(NamedTuple):
 
 
 class Curve(NamedTuple):
-    """Absolute true for each k, as ``(k, value)``."""
+    """Absolute true for each value of a setting, as ``(setting, absolute true)``."""
 
     name: str
     points: tuple[tuple[int, float], ...]
-    best_k: int | None = None
+    best: int | None = None
 
 
 class Sample(NamedTuple):
@@ -88,8 +89,8 @@ def bars(names: tuple[str, ...], counts: tuple[int, ...]) -> Image:
 
 
 @lru_cache(maxsize=32)
-def curves(ours: tuple[Curve, ...], published: Curve | None) -> Image:
-    """Absolute true against k, each best k ringed."""
+def curves(ours: tuple[Curve, ...], published: Curve | None, setting: str) -> Image:
+    """Absolute true against ``setting``, which is k or trees, each best ringed."""
     with _style():
         lines = len(ours) + bool(published)
         figure = _figure(2.65 + 0.2 * lines)
@@ -97,19 +98,24 @@ def curves(ours: tuple[Curve, ...], published: Curve | None) -> Image:
         handles, names = [], []
         if published:
             handles += axes.plot(*_in_percent(published), "o--", color=_GREY, markersize=8, mfc="white", lw=1)
-            names.append(_legend_name(published))
+            names.append(_legend_name(published, setting))
         for curve, colour, marker in zip(ours, cycle(_COLOURS), cycle(_MARKERS)):
             handles += axes.plot(*_in_percent(curve), color=colour, marker=marker, markersize=4.5, lw=1.5)
-            names.append(_legend_name(curve))
-            if curve.best_k is not None:
-                best = 100 * dict(curve.points)[curve.best_k]
-                axes.plot(curve.best_k, best, "o", color=colour, markersize=14, mfc="none", mew=1.5)
+            names.append(_legend_name(curve, setting))
+            if curve.best is not None:
+                best = 100 * dict(curve.points)[curve.best]
+                axes.plot(curve.best, best, "o", color=colour, markersize=14, mfc="none", mew=1.5)
         axes.margins(0.06, 0.1)
         axes.locator_params("x", integer=True, min_n_ticks=1, nbins=11, steps=[1, 2, 5, 10])
         axes.locator_params("y", nbins=6, steps=[1, 2, 5, 10])
         axes.ticklabel_format(useOffset=False)
+        tried = sorted({value for curve in ours for value, _ in curve.points})
+        if setting == "trees" and tried[-1] >= 10 * tried[0] and len(tried) <= 8:
+            axes.set_xscale("log")
+            axes.set_xticks(tried, map(str, tried))
+            axes.minorticks_off()
         axes.grid(axis="y")
-        axes.set(xlabel="k, the labels in each subset", ylabel="absolute true, %")
+        axes.set(xlabel=_SETTINGS[setting], ylabel="absolute true, %")
         axes.xaxis.set_label_coords(0.5, -0.12)
         axes.yaxis.set_label_coords(-0.115, 0.5)
         figure.legend(handles, names, loc="upper left", frameon=False, labelspacing=0.45, borderaxespad=0.1)
@@ -210,9 +216,9 @@ def _in_percent(curve: Curve) -> tuple[list[int], list[float]]:
     return [k for k, _ in curve.points], [100 * value for _, value in curve.points]
 
 
-def _legend_name(curve: Curve) -> str:
+def _legend_name(curve: Curve, setting: str) -> str:
     name = _shortened(curve.name, _LONGEST_NAME)
-    return name if curve.best_k is None else f"{name}: best k = {curve.best_k}"
+    return name if curve.best is None else f"{name}: best {setting} = {curve.best}"
 
 
 def _name_rows(axes: "Axes", labels: Sequence[str]) -> None:

@@ -1,7 +1,6 @@
 """The page's results, in order: the whole study first, then the runs that deserve a closer look."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from urllib.parse import quote
 
 from ..core.results import Run, Study
@@ -20,26 +19,30 @@ from .locations import (
     sizes_of,
     sizes_plot,
 )
-from .measures import measures_section
-from .summary import describe_test
+from .measures import measures_section, ranking_sections
+from .summary import FREE_OF_CHOICE, describe_test
 
 #: Up to this many runs are all shown in detail. Four sets by three base learners make twelve searches.
 _FEW_RUNS, _MOST_DETAILED = 4, 12
 
 
 def featured(study: Study) -> list[Run]:
-    """The runs to show in detail: all if they are few, else all but those that a better k has beaten."""
+    """The runs to put first: all if they are few, else all but those that a search has beaten."""
     if len(study.runs) <= _FEW_RUNS:
         return study.runs
     beaten = {run for runs in study.searches().values() for run in runs} - set(study.best().values())
-    return [run for run in study.runs if run not in beaten][:_MOST_DETAILED]
+    return [run for run in study.runs if run not in beaten]
 
 
 def sections(study: Study) -> list[Section]:
     if not study.runs:
         return []
-    found = [_metrics(study), _against_k(study), *_treatments(study), _all_runs(study), _sizes(study)]
-    for run in featured(study):
+    ranked = ranking_sections(study.ranking)
+    found = [*ranked[:1], _metrics(study), *ranked[1:], _against(study, "k"), _against(study, "trees")]
+    found += [*_treatments(study), _all_runs(study), _sizes(study)]
+    # An experiment is about how its methods rank, and each of its runs has a report of its own.
+    detailed = [] if study.ranking and len(featured(study)) > _FEW_RUNS else featured(study)[:_MOST_DETAILED]
+    for run in detailed:
         suffix = f": {run.name}" if len(study.runs) > 1 else ""
         prefix = _prefix(run.name, [other.name for other in study.runs])
         if run.metrics.labels:
@@ -72,24 +75,27 @@ def _link(run: Run, study: Study) -> str:
 
 
 def _metrics(study: Study) -> Section:
-    runs = featured(study)
-    table = replace(study, runs=runs).table()
-    heads = [
-        Cell(name, "beside") if line else Cell(name, "lead", _link(run, study))
+    runs, keys = featured(study), study.table().header[1:]
+    lines = {run: list(methods_of(run)) for run in study.runs}
+    for search, metrics in study.free_of_choice.items():
+        lines[study.best()[search]].insert(1, (FREE_OF_CHOICE, metrics))
+    style = "lead" if any(len(lines[run]) > 1 for run in runs) else ""
+    rows = [
+        [
+            Cell(name, "beside") if line else Cell(name, style, _link(run, study)),
+            *(Cell(percent(metrics.to_dict().get(key))) for key in keys),
+        ]
         for run in runs
-        for line, (name, _) in enumerate(methods_of(run))
+        for line, (name, metrics) in enumerate(lines[run])
     ]
-    keys = table.header[1:]
     data = [
-        (run.name, name, *map(metrics.to_dict().get, keys))
-        for run in study.runs
-        for name, metrics in methods_of(run)
+        (run.name, name, *map(metrics.to_dict().get, keys)) for run in lines for name, metrics in lines[run]
     ]
     which = "" if len(runs) == len(study.runs) else " Each search is shown by its best run."
     grid = Grid(
         f"In percent; higher is better, except for absolute false.{which}",
-        [Cell(title(key)) for key in table.header],
-        [[head, *map(Cell, cells[1:])] for head, cells in zip(heads, table.cells(), strict=True)],
+        [Cell(title(key)) for key in ("run", *keys)],
+        rows,
         "metrics",
         Table(("run", "method", *keys), data),
     )
@@ -115,31 +121,32 @@ def _unlike_published(runs: Sequence[Run], curve: bool) -> list[str]:
     return list(dict.fromkeys(warnings))
 
 
-def _against_k(study: Study) -> Section:
-    scored = [run for run in study.runs if run.k is not None and run.metrics.absolute_true is not None]
-    datasets, best = _grouped(scored, lambda run: run.dataset), set(study.best().values())
-    section = Section("Absolute true against k")
-    section.warnings = _unlike_published([run for run in scored if run.published_curve], True)
+def _against(study: Study, setting: str) -> Section:
+    """Absolute true against k or trees. Where both were searched, the other is held at its best."""
+    other, best = "trees" if setting == "k" else "k", set(study.best().values())
+    scored = [run for run in study.runs if getattr(run, setting) and run.metrics.absolute_true is not None]
+    datasets, section = _grouped(scored, lambda run: run.dataset), Section(f"Absolute true against {setting}")
+    if setting == "k":
+        section.warnings = _unlike_published([run for run in scored if run.published_curve], True)
     for dataset, runs in datasets.items():
-        published = tuple(sorted(runs[0].published_curve.items()))
-        if not published and best.isdisjoint(runs):
+        published = tuple(sorted(runs[0].published_curve.items())) if setting == "k" else ()
+        ours = []
+        for base, series in _grouped(runs, lambda run: run.base or "run").items():
+            winner = next((run for run in series if run in best), series[0])
+            held = [run for run in series if getattr(run, other) == getattr(winner, other)]
+            points = tuple(sorted((getattr(run, setting), run.metrics.absolute_true or 0.0) for run in held))
+            name = f"our {base}" + f", {other} = {getattr(winner, other)}" * (len(held) < len(series))
+            if published or len(points) > 1:
+                ours.append(plots.Curve(name, points, getattr(winner, setting) if len(points) > 1 else None))
+        if not ours:
             continue
-        ours = tuple(
-            plots.Curve(
-                f"our {base}",
-                tuple((run.k or 0, run.metrics.absolute_true or 0.0) for run in series),
-                next((run.k for run in series if run in best), None),
-            )
-            for base, series in _grouped(runs, lambda run: run.base or "run").items()
-        )
         caption = "The proteins with exactly the right locations"
-        caption += "." if best.isdisjoint(runs) else "; a large ring marks the best k."
+        caption += "; a large ring marks the best." if any(curve.best for curve in ours) else "."
         if published:
             caption += " The dashed curve is the authors' jackknife, with forests of 100 trees."
-        image = plots.curves(ours, plots.Curve("published", published) if published else None)
-        section.plots.append(
-            Plot(dataset, caption, image, f"{_prefix(dataset, list(datasets))}absolute-true")
-        )
+        image = plots.curves(tuple(ours), plots.Curve("published", published) if published else None, setting)
+        file = f"{_prefix(dataset, list(datasets))}absolute-true{'-by-trees' * (setting == 'trees')}"
+        section.plots.append(Plot(dataset, caption, image, file))
     return section
 
 
@@ -191,8 +198,12 @@ def _features(runs: Sequence[Run]) -> Grid:
         "The features that a protein has on average, and the figures pooled over all classes, in percent.",
         [Cell(title(key)) for key in data.header],
         [
-            [Cell(name), Cell("-" if mean is None else f"{mean:,.1f}"), *(Cell(percent(x)) for x in figures)]
-            for name, mean, *figures in data.rows
+            [
+                Cell(name),
+                Cell("-" if run.mean_features is None else f"{run.mean_features:,.1f}"),
+                *map(Cell, figures),
+            ]
+            for run, (name, _, *figures) in zip(runs, data.cells(), strict=True)
         ],
         "treatments",
         data,

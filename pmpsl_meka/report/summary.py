@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..core.results import Run, Study
+from .locations import tested_once
 
+FREE_OF_CHOICE = "free of the choice"
 _LISTED_VALUES = 24
 _METRIC_MEANINGS = {
     "aiming": "the share of a protein's predicted locations that are true",
@@ -21,7 +23,9 @@ _RETRIEVAL_MEANINGS = {
 _LINE_MEANINGS = {
     "published": "the authors' result for the same k and the same proteins",
     "without component terms": "the same models, when tested proteins lose their cellular-component GO terms",
+    "component term": "no learning: each cellular-component term names the nearest location at or above it",
     "logistic regression": "a linear model with a column for each GO term",
+    FREE_OF_CHOICE: "each protein under the setting that is best on the other folds, so that it has no say",
     "ML-GKR": "Gaussian kernel regression, the engine of the pLoc predictors",
     "largest feature": "no learning: the locations whose feature is largest",
 }
@@ -34,9 +38,9 @@ def heading(study: Study) -> str:
 
 def describe_test(options: dict[str, Any]) -> str:
     cv = options.get("cv")
-    if isinstance(cv, int):
-        return f"{cv:,}-fold cross-validation"
-    return {"jackknife": "the jackknife", "test": "a separate test set"}.get(str(cv), "")
+    tests = {"jackknife": "the jackknife", "test": "a separate test set", "split": "a split of the rows"}
+    test = f"{cv:,}-fold cross-validation" if isinstance(cv, int) else tests.get(str(cv), "")
+    return f"{test}, {options['repeats']:,} times" if options.get("repeats", 1) > 1 else test
 
 
 def outline(study: Study) -> list[str]:
@@ -45,8 +49,11 @@ def outline(study: Study) -> list[str]:
     if len(runs) > 1:
         parts.append(_counted(len(runs), "run"))
     if len({run.dataset for run in runs}) == 1:
-        metrics = runs[0].metrics
-        parts += [_counted(metrics.rows, "protein"), _counted(len(metrics.labels), "location")]
+        metrics, rows = runs[0].metrics, tested_once(runs[0])
+        parts += [
+            _counted(len(rows) if rows else metrics.rows, "protein"),
+            _counted(len(metrics.labels), "location"),
+        ]
     tests = dict.fromkeys(describe_test(run.record.get("options", {})) for run in runs)
     return [part for part in (*parts, *(test and f"tested by {test}" for test in tests)) if part]
 
@@ -58,10 +65,14 @@ def _counted(count: int | None, thing: str) -> str:
 def glossary(study: Study) -> dict[str, str]:
     """The words of the metrics table."""
     lines = {name.strip() for run in study.runs for name, _ in run.lines()[1:]}
+    lines |= {FREE_OF_CHOICE} if study.free_of_choice else set()
+    alone = {
+        name: "the same models, given no other evidence" for name in sorted(lines) if name.endswith(" alone")
+    }
     metrics = _METRIC_MEANINGS | (
         _RETRIEVAL_MEANINGS if any(run.metrics.retrieval for run in study.runs) else {}
     )
-    return metrics | {name: meaning for name, meaning in _LINE_MEANINGS.items() if name in lines}
+    return metrics | {name: meaning for name, meaning in _LINE_MEANINGS.items() if name in lines} | alone
 
 
 def split_remarks(remarks: Iterable[str], minor: Sequence[Run]) -> tuple[list[str], list[str]]:
