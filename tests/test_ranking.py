@@ -2,7 +2,6 @@
 
 import json
 import re
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +12,7 @@ from scipy.stats import friedmanchisquare
 
 from pmpsl_meka import InputError, Metrics
 from pmpsl_meka.core.meka_metrics import MekaMetrics
+from pmpsl_meka.core.results import Run
 from pmpsl_meka.evaluation.ranking import rank_methods
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -24,7 +24,9 @@ def scored(value, rows=10):
 
 
 def run(dataset, method, value, folds=()):
-    return SimpleNamespace(dataset=dataset, method=method, metrics=scored(value), by_fold=list(folds))
+    found = Run(method, scored(value), dataset=dataset, method=method)
+    found.by_fold = list(folds)
+    return found
 
 
 def ranked(table, methods="ABCDEFGH", measure=None):

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .datasets import Bools, Floats
+from .datasets import Bools, Floats, Indices
 
 #: Weka takes two numbers that are closer than this for equal.
 _SMALL = 1e-6
@@ -84,10 +84,8 @@ class Tally:
         """Tied scores count in whichever order Weka's quicksort leaves them."""
         true, scores = self._usable
         if (dropped := scores != self.scores).any():
-            kept_first = np.argsort(dropped, axis=1, kind="stable")
-            true, scores = (np.take_along_axis(cells, kept_first, 1) for cells in (true, scores))
-        order = np.argsort(scores, axis=1)
-        ranked, rising = (np.take_along_axis(cells, order, 1) for cells in (true, scores))
+            true, scores = _in_order(true, scores, np.argsort(dropped, axis=1, kind="stable"))
+        ranked, rising = _in_order(true, scores, np.argsort(scores, axis=1))
         tie_matters = (rising[:, 1:] == rising[:, :-1]) & (ranked[:, 1:] != ranked[:, :-1])
         weka_order = cache(_weka_order)
         for row in np.flatnonzero(tie_matters.any(axis=1)):
@@ -100,7 +98,7 @@ class Tally:
         """Tied labels all take the last of their ranks, and a row with no true label scores 1."""
         true, scores = self._usable
         order = np.argsort(-scores, axis=1)
-        ranked, falling = (np.take_along_axis(cells, order, 1) for cells in (true, scores))
+        ranked, falling = _in_order(true, scores, order)
         places = np.where(_last_of_ties(falling), np.arange(true.shape[1]), true.shape[1])
         last = np.minimum.accumulate(places[:, ::-1], axis=1)[:, ::-1]
         precision = np.empty(true.shape)
@@ -128,6 +126,10 @@ class Tally:
         far = distance > 2
         distance[far] = _edit_distance(self.true[far], self.predicted[far])
         return mean(distance / self.rows.size)
+
+
+def _in_order(true: Bools, scores: Floats, order: Indices) -> tuple[Bools, Floats]:
+    return np.take_along_axis(true, order, 1), np.take_along_axis(scores, order, 1)
 
 
 def _last_of_ties(ordered: Floats) -> Bools:

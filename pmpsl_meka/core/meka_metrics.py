@@ -190,4 +190,4 @@ def side_by_side(results: Sequence[tuple[str, MekaMetrics]]) -> Table:
     overall = [name for name, measure in MEASURES.items() if not measure.per_label]
     rows = [(name, *(metrics[name] for _, metrics in results)) for name in overall]
     known = [row for row in rows if set(row[1:]) != {None}]
-    return DecimalTable(("measure", *(name for name, _ in results)), [*known])
+    return DecimalTable(("measure", *(name for name, _ in results)), known)

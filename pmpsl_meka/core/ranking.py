@@ -124,7 +124,7 @@ class Standings(Tabular):
         """A row for each method, and a column for each file."""
         ranks = {method: f"{rank:.2f}" for method, rank in self.average_ranks.items()}
         rows = [(name, *map(str, row.values()), ranks.get(name, "-")) for name, row in self.entries.items()]
-        return DecimalTable(("method", *self.datasets, "average rank"), [*rows])
+        return DecimalTable(("method", *self.datasets, "average rank"), rows)
 
     def figures(self) -> Table:
         """A row for each method and file, with the numbers in full."""
@@ -133,7 +133,7 @@ class Standings(Tabular):
             for method, row in self.entries.items()
             for dataset, entry in row.items()
         ]
-        return DecimalTable(("method", "dataset", *Entry._fields, "average_rank"), [*rows])
+        return DecimalTable(("method", "dataset", *Entry._fields, "average_rank"), rows)
 
     def to_frame(self) -> "DataFrame":
         return self.figures().to_frame()

@@ -80,7 +80,7 @@ class Comparison:
         """Meka's measures, as :meth:`table` has the paper's."""
         table = side_by_side([("A", self.a.metrics.meka), ("B", self.b.metrics.meka)])
         rows = [(name, a, b, None if a is None or b is None else a - b) for name, a, b in table.rows]  # type: ignore[operator]
-        return DecimalTable((*table.header, "A - B"), [*rows])
+        return DecimalTable((*table.header, "A - B"), rows)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..core.errors import InputError
 from ..core.meka_metrics import MEASURES
 from ..core.metrics import Metrics
 from ..core.ranking import ALPHA, DIRECTIONS, Entry, Friedman, Ranking, Standings, measure_name
+from ..core.results import Run
 
 STANDARD = (
     "absolute true",
@@ -26,16 +27,7 @@ STANDARD = (
 )
 
 
-class Scored(Protocol):
-    """What is needed of a run."""
-
-    dataset: str
-    method: str
-    metrics: Metrics
-    by_fold: list[Metrics]
-
-
-def rank_methods(runs: Sequence[Scored], measure: str | None = None) -> Ranking:
+def rank_methods(runs: Sequence[Run], measure: str | None = None) -> Ranking:
     """Rank the runs' methods on their files by ``measure``, else absolute true, and by the standard ones."""
     cells = {(run.method, run.dataset): run for run in runs}
     if not cells or len(cells) < len(runs):
@@ -49,7 +41,7 @@ def _value(metrics: Metrics, name: str) -> Any:
     return metrics.meka[name] if name in MEASURES else getattr(metrics, name.replace(" ", "_"))
 
 
-def _by_fold(run: Scored, name: str) -> list[float]:
+def _by_fold(run: Run, name: str) -> list[float]:
     """Nothing where the folds cannot give the measure: a fold of one row has no macro F1 worth the name."""
     if len(run.by_fold) < 2 or any(fold.rows == 1 for fold in run.by_fold):
         return []
@@ -57,7 +49,7 @@ def _by_fold(run: Scored, name: str) -> list[float]:
     return [] if None in values else values
 
 
-def _entries(name: str, runs: dict[str, Scored]) -> dict[str, Entry]:
+def _entries(name: str, runs: dict[str, Run]) -> dict[str, Entry]:
     """One file's figures. They are means over folds for all methods or for none, to be comparable."""
     whole = {
         method: value for method, run in runs.items() if (value := _value(run.metrics, name)) is not None
@@ -68,7 +60,7 @@ def _entries(name: str, runs: dict[str, Scored]) -> dict[str, Entry]:
     return {method: Entry(float(np.mean(x)), float(np.std(x, ddof=1))) for method, x in folds.items()}
 
 
-def _standings(name: str, cells: dict[tuple[str, str], Scored]) -> Standings:
+def _standings(name: str, cells: dict[tuple[str, str], Run]) -> Standings:
     from scipy.stats import rankdata
 
     methods, datasets = (list(dict.fromkeys(names)) for names in zip(*cells, strict=True))

@@ -8,7 +8,6 @@ import csv
 import re
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
@@ -16,11 +15,9 @@ from ..core import limits
 from ..core.datasets import Floats
 from ..core.errors import InputError
 from ..core.predictions import Predictions, numbered, unnamed_locations
-from ..java.jvm import calls_java, java_class
-from .arff import is_arff
+from .arff import is_arff, read_table
 from .files import PathArg, read_lines
 
-_STATED_LABELS = re.compile(r":(?:.* )?-[Cc] +(-?\d+)(?: |$)")
 #: What Meka's cross-validation uses unless it is given a number.
 _FOLD_THRESHOLD = 0.5
 
@@ -75,17 +72,11 @@ def _read_csv(path: PathArg, count: int | None) -> tuple[list[str], Floats, bool
     return names, np.array(rows, dtype=float), False
 
 
-@calls_java
 def _read_arff(path: PathArg, count: int | None) -> tuple[list[str], Floats, bool]:
-    text = java_class("java.io.StringReader")("\n".join(read_lines(path, limits.MAX_WHOLE_BYTES)) + "\n")
-    try:
-        data: Any = java_class("weka.core.converters.ArffLoader$ArffReader")(text).getData()
-    except java_class("java.lang.Exception") as error:
-        raise InputError.at(path, None, f"Weka cannot read it: {str(error.getMessage())[:200]}") from None
-    names = [str(data.attribute(at).name()) for at in range(data.numAttributes())]
+    table = read_table(path)
+    names = [column.name for column in table.columns]
     with_scores = names == [f"{kind}{at}" for kind in "YP" for at in range(len(names) // 2)]
     if not with_scores:
-        stated = _STATED_LABELS.search(str(data.relationName()))
-        names = _label_names(path, names, count or (int(stated[1]) if stated else None))
-    columns = [np.array(data.attributeToDoubleArray(at)) for at in range(len(names))]
-    return names, np.column_stack(columns), with_scores
+        names = _label_names(path, names, count or table.stated)
+    cells = table.cells[:, : len(names)]
+    return names, cells if isinstance(cells, np.ndarray) else cells.toarray(), with_scores

@@ -12,7 +12,7 @@ from .label_lists import read_authors_csv
 from .meka_output import PLACEHOLDERS, Result, is_meka_output, read_meka_output
 from .meka_predictions import is_meka_csv, read_meka_predictions
 from .predictions_table import is_predictions_table, read_predictions
-from .workbook import is_workbook
+from .source import open_source
 
 _NO_TRUTH = "a file that Meka's -predictions saved holds no true labels. Give the test file with --test"
 
@@ -30,10 +30,10 @@ def read_results(path: PathArg, labels: int | None = None, truth: PathArg | None
 
 
 def _read(path: PathArg, labels: int | None) -> list[Result]:
-    notes, reason, text = [], PLACEHOLDERS, not is_workbook(path)
+    notes, reason, text = [], PLACEHOLDERS, not open_source(path).sheets
     if text and is_meka_output(path):
         return read_meka_output(path)
-    if not is_arff(path) and is_predictions_table(path):
+    if not text or (not is_arff(path) and is_predictions_table(path)):
         predictions = read_predictions(path)
     elif is_arff(path) or is_meka_csv(path):
         predictions = read_meka_predictions(path, labels)
