@@ -26,10 +26,12 @@ lint: install
 PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 x86_64-pc-windows-msvc aarch64-apple-darwin
 TARGETS := $(foreach python,3.11 3.12 3.13 3.14 3.15,$(PLATFORMS:=/$(python))) \
 	$(foreach python,3.11 3.12 3.13,x86_64-apple-darwin/$(python))
+REQUIREMENTS := import configparser as c; p = c.ConfigParser(); p.read("setup.cfg"); \
+	print(p["options"]["install_requires"])
 
 wheels: install
-	set -e; for target in $(TARGETS); do echo $$target; \
-		MACOSX_DEPLOYMENT_TARGET=14 $(BIN)/uv pip compile --quiet setup.cfg .ci/wheels-only.txt \
+	set -e; for target in $(TARGETS); do echo $$target; $(BIN)/python -c '$(REQUIREMENTS)' | \
+		MACOSX_DEPLOYMENT_TARGET=14 $(BIN)/uv pip compile --quiet - .ci/wheels-only.txt \
 			--python-platform $${target%/*} --python-version $${target#*/} > /dev/null; done
 
 # Write arff/ again, after a change to the default encoding.
