@@ -157,22 +157,25 @@ def _phrases(ontology: Ontology, stems: Stems, vocabulary: set[str]) -> dict[str
     for identifier, term in ontology.terms.items():
         for phrase in map(stems.of, (term.name, *term.exact_synonyms)):
             if phrase and vocabulary.issuperset(phrase):
-                meanings[_spaced(phrase)].add(identifier)
+                meanings[" ".join(phrase)].add(identifier)
     return meanings
 
 
 def _match_terms(stemmed: list[_Stemmed], meanings: dict[str, set[str]]) -> Counts:
     """How often each text names each term, by id. Phrases within longer phrases count too."""
-    from ahocorasick_rs import AhoCorasick, Implementation
+    # The last words of each phrase: its last, its last two, and so on.
+    endings = {phrase.split(" ", cut)[-1] for phrase in meanings for cut in range(phrase.count(" ") + 1)}
 
-    matcher = AhoCorasick(list(meanings), store_patterns=True, implementation=Implementation.NoncontiguousNFA)
-    found = Counts.of(
-        matcher.find_matches_as_strings("|".join(map(_spaced, abstracts)), overlapping=True)
-        for abstracts in stemmed
-    )
+    def phrases_in(stems: list[str]) -> Iterator[str]:
+        for last, ending in enumerate(stems):
+            if ending not in endings:
+                continue
+            first, here = last, []
+            while first >= 0 and ending in endings:
+                here.append(ending)
+                first -= 1
+                ending = f"{stems[first]} {ending}"
+            yield from filter(meanings.__contains__, reversed(here))
+
+    found = Counts.of(chain.from_iterable(map(phrases_in, abstracts)) for abstracts in stemmed)
     return found.replaced(meanings[phrase] for phrase in found.names)
-
-
-def _spaced(stems: list[str]) -> str:
-    """A space on both sides of each stem makes every match begin and end at a word boundary."""
-    return f" {' '.join(stems)} "

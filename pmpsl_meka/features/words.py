@@ -19,9 +19,9 @@ class Stems(dict[str, str]):
     """Each word's stem, worked out on first use. The stemmer has state, so a thread needs its own."""
 
     def __init__(self) -> None:
-        from Stemmer import Stemmer
+        from snowballstemmer import stemmer
 
-        self._stem = Stemmer("porter", 0).stemWord
+        self._stem = stemmer("porter").stemWord
 
     def __missing__(self, word: str) -> str:
         # Porter's rules leave nothing of the word "s".
