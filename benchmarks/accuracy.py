@@ -1,77 +1,112 @@
 """How often each GO encoding is right, and how well the confidences hold.
 
-python benchmarks/accuracy.py [encodings shuffled confidence]
+python benchmarks/accuracy.py [encodings shuffled held_out trees]
 """
 
 import sys
-import tempfile
+from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 from timing import DATA, print_header, print_row
 
 import pmpsl_meka
-from pmpsl_meka.formats.tsv import write_tsv
+from pmpsl_meka import Encoded, FastRAkEL, LinearEncoder
+from pmpsl_meka.core.ontology import shipped_ontology
 
 SETS = (("gram_negative", 2014), ("eukaryotic", 2014), ("human", 2014), ("human", 2022))
 FEATURES = ("linear", "ratio", "paper")
 BANDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
+FIFTHS = (0, 0.2, 0.4, 0.6, 0.8, 1.01)
 
 
 def files(name, year):
     return DATA / f"go/benchmarks/{name}_locations.tsv", DATA / f"go/annotations/{name}_go_{year}.tsv"
 
 
-def evaluate(data, go, features):
-    with tempfile.TemporaryDirectory() as folder:
-        return pmpsl_meka.evaluate(data, go=go, features=features, engine="fast", verify=0, out=folder).runs[
-            0
-        ]
+def evaluate(data, go, **options):
+    return pmpsl_meka.evaluate(data, go=go, engine="fast", verify=0, **options).runs
 
 
 def encodings():
-    print_header(
-        "Set", "GO of", *FEATURES, "Logistic regression", "linear, no components", "ratio, no components"
-    )
+    print_header("Set", "GO of", *FEATURES, "Baselines", "linear, no components", "ratio, no components")
     for name, year in SETS:
-        linear, ratio, paper = (evaluate(*files(name, year), features) for features in FEATURES)
+        linear, ratio, paper = (evaluate(*files(name, year), features=each)[0] for each in FEATURES)
         found = [run.metrics for run in (linear, ratio, paper)]
-        found += linear.baselines["logistic regression"], linear.without_component, ratio.without_component
-        print_row(name, year, *(100 * metrics.absolute_true for metrics in found))
+        found += linear.without_component, ratio.without_component
+        shares = [100 * metrics.absolute_true for metrics in found]
+        baselines = ", ".join(f"{key} {100 * each.absolute_true:.2f}" for key, each in linear.baselines.items())
+        print_row(name, year, *shares[:3], baselines, *shares[3:])
 
 
 def shuffled():
     data, go = files("human", 2014)
     proteins = pmpsl_meka.read_proteins(data).proteins
-    labels = np.random.default_rng(0).permutation([";".join(p.locations) for p in proteins]).tolist()
+    order = np.random.default_rng(0).permutation(len(proteins))
+    labels = [proteins[row].locations for row in order]
+    mixed = [replace(protein, locations=label) for protein, label in zip(proteins, labels, strict=True)]
     print_header("Always the commonest set", *FEATURES)
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "shuffled.tsv")
-        write_tsv(path, ("accession", "locations"), zip((p.accession for p in proteins), labels, strict=True))
-        scores = (100 * evaluate(path, go, features).metrics.absolute_true for features in FEATURES)
-        print_row(100 * max(map(labels.count, set(labels))) / len(labels), *scores)
+    scores = (100 * evaluate(mixed, go, features=each)[0].metrics.absolute_true for each in FEATURES)
+    print_row(100 * max(map(labels.count, set(labels))) / len(labels), *scores)
 
 
-def confidence():
-    """Every pair of a held-out human protein and a location, by the confidence that ``predict`` gives it."""
-    from pmpsl_meka.features.terms import TermTable
+def with_ancestors(protein):
+    """Its terms and all above them, as eggNOG-mapper writes them."""
+    ontology, terms = shipped_ontology(), {annotation.term for annotation in protein.annotations}
+    current = {new for term in terms for new in ontology.current(term)}
+    return terms.union(current, *(ontology.ancestors(term, part_of=True) for term in current))
 
-    proteins, Y, _ = pmpsl_meka.load_proteins(*files("human", 2014))
-    table, fold = TermTable.of(proteins), np.random.default_rng(0).permutation(len(Y)) % 10
-    views = table, table.without_component()
-    chances = np.empty((len(views), *Y.shape))
-    for number in range(10):
-        encoder = pmpsl_meka.LinearEncoder().fit(table[fold != number], Y[fold != number])
-        chances[:, fold == number] = [encoder.probabilities(view[fold == number]) for view in views]
-    print_header("Confidence", "Mean", "Share right", "No components: mean", "Share right")
-    for low, high in pairwise(BANDS):
-        bands = [(view, (low <= view) & (view < high)) for view in chances]
-        figures = (float(values[band].mean()) for view, band in bands for values in (view, Y))
-        print_row(f"{low} to {min(high, 1)}", *figures)
+
+def cross_validate(training, queries, Y):
+    """The calls, confidences and certainties of ten folds, for each form of the held-out proteins."""
+    fold = np.random.default_rng(0).permutation(len(Y)) % 10
+    found = [(np.empty(Y.shape, bool), np.empty(Y.shape), np.empty(len(Y))) for _ in queries]
+    for held in (fold == number for number in range(10)):
+        model = Encoded(LinearEncoder(), FastRAkEL(vote="majority")).fit(training[~held], Y[~held])
+        for query, (called, confidence, certainty) in zip(queries, found, strict=True):
+            rows = query[held]
+            called[held], confidence[held] = model.predict(rows), model.predict_proba(rows)
+            certainty[held] = model.encoder_.certainty(rows, called[held])
+    return found
+
+
+def print_bands(title, edges, pairs):
+    print_header(title, "Mean", "Share right", "Count", "No components: mean", "Share right", "Count")
+    for low, high in pairwise(edges):
+        cells = []
+        for chances, right in pairs:
+            band = (low <= chances) & (chances < high)
+            cells += float(chances[band].mean()), float(right[band].mean()), band.sum()
+        print_row(f"{low} to {min(high, 1)}", *cells)
+
+
+def held_out():
+    """Human proteins in other forms than the training proteins', and the confidences that they get."""
+    prepare, results = LinearEncoder().prepare, {}
+    print_header("GO of", "Trained on lists", "As given", "With ancestors", "Certainty", "With ancestors")
+    for year in (2022, 2014):
+        proteins, Y, _ = pmpsl_meka.load_proteins(*files("human", year))
+        given, spelled = prepare(proteins), prepare(map(with_ancestors, proteins))
+        for form, training in (("with ancestors", spelled), ("as given", given)):
+            results = cross_validate(training, [given, spelled, given.without_component()], Y)
+            shares = (100 * (called == Y).all(axis=1).mean() for called, _, _ in results[:2])
+            print_row(year, form, *shares, *(certainty.mean() for _, _, certainty in results[:2]))
+    print_bands("Confidence", BANDS, [(confidence, Y) for _, confidence, _ in results[::2]])
+    calls = [(sure[c.any(axis=1)], (c == Y).all(axis=1)[c.any(axis=1)]) for c, _, sure in results[::2]]
+    print_bands("Certainty", FIFTHS, calls)
+
+
+def trees():
+    """What more trees, and repeating the proteins of rare locations, do."""
+    print_header("Set", "Trees", "Balance", "Absolute true", "Macro F1")
+    for name in ("gram_negative", "human"):
+        for balance, counts in ((False, "10,50,100,200"), (True, None)):
+            for run in evaluate(*files(name, 2014), trees=counts, balance=balance):
+                macro = np.mean([label.f1 or 0 for label in run.metrics.labels.values()])
+                print_row(name, run.trees, balance, 100 * run.metrics.absolute_true, 100 * macro)
 
 
 if __name__ == "__main__":
-    for part in (encodings, shuffled, confidence):
+    for part in (encodings, shuffled, held_out, trees):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()
