@@ -35,7 +35,9 @@ def encodings():
         found = [run.metrics for run in (linear, ratio, paper)]
         found += linear.without_component, ratio.without_component
         shares = [100 * metrics.absolute_true for metrics in found]
-        baselines = ", ".join(f"{key} {100 * each.absolute_true:.2f}" for key, each in linear.baselines.items())
+        baselines = ", ".join(
+            f"{key} {100 * each.absolute_true:.2f}" for key, each in linear.baselines.items()
+        )
         print_row(name, year, *shares[:3], baselines, *shares[3:])
 
 
@@ -100,9 +102,9 @@ def trees():
     """What more trees, and repeating the proteins of rare locations, do."""
     print_header("Set", "Trees", "Balance", "Absolute true", "Macro F1")
     for name in ("gram_negative", "human"):
-        for balance, counts in ((False, "10,50,100,200"), (True, None)):
+        for balance, counts in ((False, [10, 50, 100, 200]), (True, None)):
             for run in evaluate(*files(name, 2014), trees=counts, balance=balance):
-                macro = np.mean([label.f1 or 0 for label in run.metrics.labels.values()])
+                macro = run.metrics.meka.f1_macro
                 print_row(name, run.trees, balance, 100 * run.metrics.absolute_true, 100 * macro)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, chain
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from ..core.datasets import Bools, Indices
 from ..core.errors import InputError
@@ -54,17 +54,6 @@ class TermTable:
 
     def __getitem__(self, rows: Indices | Bools | slice) -> "TermTable":
         return TermTable(self.matrix[rows], self.glossary, self.twins[rows])
-
-    @property
-    def component(self) -> Bools:
-        return self.glossary.component
-
-    def carriers(self) -> Indices:
-        return np.bincount(self.matrix.indices, minlength=self.matrix.shape[1])
-
-    def then_without_component(self) -> "TermTable":
-        both = vstack([self.matrix, self.without_component().matrix], format="csr")
-        return TermTable(both, self.glossary, np.tile(self.twins, 2))
 
     def has_component(self) -> Bools:
         return self.matrix @ self.glossary.component
