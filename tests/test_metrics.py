@@ -64,12 +64,12 @@ def test_paired_test():
     assert PairedTest.of(a, a).p_value == 1
 
 
-def test_repeated_rows_are_compared_turn_by_turn_and_tested_once():
-    def run(ids, right):
-        rows = Predictions(tuple(ids), ("x",), np.ones((4, 1), bool), np.array(right, bool)[:, None])
-        return Run(ids, Metrics.of(rows), rows)
+def test_repeated_rows_count_once_in_the_paired_test():
+    def run(right):
+        ids = ("p", "q (2)", "p (2)", "q (2) (2)")  # the second id is the user's own
+        rows = Predictions(ids, ("x",), np.ones((4, 1), bool), np.array(right, bool)[:, None])
+        return Run("run", Metrics.of(rows), rows)
 
-    assert compare_runs(run("pqqp", [1, 0, 1, 0]), run("qppq", [0, 1, 0, 1])).same
-    found = compare_runs(run("pqqp", [1, 1, 1, 1]), run("qppq", [0, 1, 1, 0]))
+    found = compare_runs(run([1, 1, 1, 1]), run([1, 0, 1, 0]))
     assert (len(found.differences), found.test.only_a_right) == (2, 1)
     assert found.meka_table().cells()[0] == ["Accuracy", "1.000", "0.500", "0.500"]

@@ -209,7 +209,7 @@ def test_a_search_over_k_and_trees_has_a_curve_for_each_and_its_fair_figure(tmp_
 
 def test_repeats_count_each_protein_once(tmp_path):
     run = make_run(true=TRUE * 2, said=SAID + TRUE, record={"options": {"cv": 5, "repeats": 2}})
-    run.predictions = replace(run.predictions, ids=numbered(5) * 2)
+    run.predictions = replace(run.predictions, ids=(*"abcde", *(f"{name} (2)" for name in "abcde")))
     words = words_of(page_of(Study([run]), tmp_path))
     assert "5 proteins · 3 locations · tested by 5-fold cross-validation, 2 times" in words
     assert "Nucleus 3 100.00 75.00" in words

@@ -1,5 +1,6 @@
 """What a model said of each row, beside the truth."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
@@ -25,6 +26,12 @@ class Predictions:
     def correct(self) -> Bools:
         """For each row, whether all of its locations are right."""
         return (self.true == self.predicted).all(axis=1)
+
+    def first_turns(self) -> "Predictions":
+        """Each row once. Repeats test it again, under ids such as ``P04637 (2)``."""
+        known = set(self.ids)
+        stems = (re.sub(r" \(\d+\)$", "", row_id) for row_id in self.ids)
+        return self.select([at for at, stem in enumerate(stems) if stem == self.ids[at] or stem not in known])
 
     def select(self, rows: Sequence[int], columns: Sequence[int] | None = None) -> "Predictions":
         """These rows and locations, in the order given."""

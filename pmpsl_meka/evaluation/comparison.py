@@ -1,10 +1,7 @@
 """Two results side by side: metrics, the rows that differ, and whether that is more than chance."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,7 +90,7 @@ class Comparison:
 
 
 def compare_runs(a: Run, b: Run) -> Comparison:
-    notes = a.notes + b.notes
+    notes = list(dict.fromkeys(a.notes + b.notes))
     if a.predictions is None or b.predictions is None:
         for run in (a, b):
             if run.metrics.accuracy is None:
@@ -129,10 +126,10 @@ def compare_runs(a: Run, b: Run) -> Comparison:
     ]
     if a.metrics.accuracy is None and b.metrics.accuracy is None:
         return Comparison(a, b, not differences, differences, notes=notes)
-    once = [row for (_, turn), row in _turns(first.ids).items() if turn == 0]
+    once = first.first_turns()
     if len(once) < len(first):
         notes.append("Rows that were tested several times count in the paired test only the first time.")
-    test = PairedTest.of(first.select(once), second.select(once))
+    test = PairedTest.of(once, second.first_turns())
     return Comparison(_on(a, first), _on(b, second), not differences, differences, test, notes)
 
 
@@ -170,14 +167,8 @@ def _same_rows(a: Predictions, b: Predictions) -> tuple[Predictions, Predictions
     if any(in_order) and len(a) == len(b):
         ids = b.ids if in_order[0] else a.ids
         return replace(a, ids=ids), replace(b, ids=ids)
-    first, second = _turns(a.ids), _turns(b.ids)
-    shared = [turn for turn in first if turn in second]
+    position = {row_id: row for row, row_id in enumerate(b.ids)}
+    shared = [row for row, row_id in enumerate(a.ids) if row_id in position]
     if not shared:
         raise InputError(f"the two results have no row in common: they have {len(a):,} and {len(b):,}")
-    return a.select([first[turn] for turn in shared]), b.select([second[turn] for turn in shared])
-
-
-def _turns(ids: Sequence[str]) -> dict[tuple[str, int], int]:
-    """Each row's position by its id and its turn, since repeated cross-validation tests it several times."""
-    turns: defaultdict[str, Iterator[int]] = defaultdict(count)
-    return {(row_id, next(turns[row_id])): row for row, row_id in enumerate(ids)}
+    return a.select(shared), b.select([position[a.ids[row]] for row in shared])

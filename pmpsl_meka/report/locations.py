@@ -29,7 +29,7 @@ def tested_once(run: Run) -> Predictions | None:
     """The run's rows with each protein once, however often repeats have tested it."""
     if run.predictions is None or run.record.get("options", {}).get("repeats", 1) == 1:
         return run.predictions
-    return run.predictions.select(list({name: row for row, name in enumerate(run.predictions.ids)}.values()))
+    return run.predictions.first_turns()
 
 
 def sizes_of(run: Run) -> dict[str, int]:

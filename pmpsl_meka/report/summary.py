@@ -108,7 +108,9 @@ def _merged(items: Iterable[tuple[str, Any]]) -> dict[str, str]:
         if value is not None and key != "labels":  # the locations have sections of their own
             listed = value if isinstance(value, list | tuple) else [value]
             values.setdefault(key, {}).update(dict.fromkeys(map(str, listed)))
-    return {key.replace("_", " "): _listed(list(found)) for key, found in values.items()}
+    return {
+        key if " " in key else key.replace("_", " "): _listed(list(found)) for key, found in values.items()
+    }
 
 
 def _listed(values: list[str]) -> str:
