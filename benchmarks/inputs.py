@@ -1,11 +1,10 @@
-"""Reading a large GAF and tables, and the homology search, each beside the usual tool.
+"""Reading a large GAF, InterProScan's TSV and tables, each beside the usual tool.
 
-Needs ``blastp`` and ``makeblastdb``. Name parts to run only those: gaf, tables, homology.
+Name parts to run only those: gaf, interproscan, tables.
 """
 
 import csv
 import gzip
-import random
 import sys
 import tempfile
 from collections import defaultdict
@@ -13,15 +12,13 @@ from pathlib import Path
 
 from timing import DATA, print_header, print_row, time_call, time_process
 
-from pmpsl_meka.core.parallel import cores
-from pmpsl_meka.features.homology import MIN_COVERAGE
 from pmpsl_meka.formats.proteins import read_proteins
 
 GAF_LINES = 5_000_000
-QUERIES = 1_000
+INTERPROSCAN_ROWS = 2_000_000
 HUMAN_GO = DATA / "go/annotations/human_go_2022.tsv"
 
-OUR_GAF = """
+OURS = """
 import sys
 from pmpsl_meka.formats.proteins import read_proteins
 file = read_proteins(sys.argv[1], only=sys.argv[2:] or None)
@@ -36,13 +33,12 @@ for row in gafiterator(open(sys.argv[1])):
         found[row["DB_Object_ID"]].add((row["GO_ID"], row["Aspect"], row["Evidence"]))
 print(sum(map(len, found.values())))
 """
-OUR_SEARCH = """
-import sys
-from pmpsl_meka.features.homology import find_donors
-from pmpsl_meka.formats.proteins import read_proteins
-sets = [{p.accession: p.sequence for p in read_proteins(path).proteins} for path in sys.argv[1:]]
-for query, donor in find_donors(*sets).items():
-    print(query, donor.accession, donor.identity)
+PANDAS_INTERPROSCAN = """
+import sys, pandas
+columns = dict(usecols=[0, 13]) if sys.argv[2:] else {}
+frame = pandas.read_csv(sys.argv[1], sep="\\t", names=range(15), dtype=str, quoting=3, **columns)
+terms = frame[13].fillna("").str.findall(r"GO:\\d{7}")
+print(sum(map(len, terms.groupby(frame[0], sort=False).agg(lambda rows: set().union(*rows)))))
 """
 
 
@@ -64,9 +60,28 @@ def gaf(folder: Path) -> None:
             number += 1
     print_header(f"GAF of {GAF_LINES:,} lines", "Seconds", "MB", "Annotations")
     for name, *arguments in (
-        ("read_proteins", OUR_GAF, path),
-        ("read_proteins, one accession wanted", OUR_GAF, path, "A0A000A001"),
+        ("read_proteins", OURS, path),
+        ("read_proteins, one accession wanted", OURS, path, "A0A000A001"),
         ("Biopython's gafiterator", BIOPYTHON_GAF, path),
+    ):
+        usage = time_process([sys.executable, "-c", *arguments])
+        print_row(name, usage.seconds, round(usage.megabytes), f"{int(usage.output):,}")
+
+
+def interproscan(folder: Path) -> None:
+    """A real file's rows, again and again under new ids."""
+    rows = gzip.decompress((DATA / "pipelines/interproscan/2025_source_tags.tsv.gz").read_bytes()).splitlines(
+        True
+    )
+    path = folder / "large.tsv"
+    with path.open("wb") as file:
+        file.writelines(b"%d_%s" % (n // len(rows), rows[n % len(rows)]) for n in range(INTERPROSCAN_ROWS))
+    size = f"{INTERPROSCAN_ROWS:,} rows, {path.stat().st_size >> 20:,} MB"
+    print_header(f"InterProScan's TSV of {size}", "Seconds", "MB", "Annotations")
+    for name, *arguments in (
+        ("read_proteins", OURS, path),
+        ("pandas", PANDAS_INTERPROSCAN, path),
+        ("pandas, two columns only", PANDAS_INTERPROSCAN, path, "narrow"),
     ):
         usage = time_process([sys.executable, "-c", *arguments])
         print_row(name, usage.seconds, round(usage.megabytes), f"{int(usage.output):,}")
@@ -105,61 +120,8 @@ def tables(folder: Path) -> None:
         print_row(name, time_call(lambda path=path: read_proteins(path), 3), other, time_call(call, 3))
 
 
-def homology(folder: Path) -> None:
-    """Whole processes on all cores, each building its index. Queries are taken out of the reference."""
-    print_header(
-        "Queries",
-        "Reference",
-        "Ours, s",
-        "blastp, s",
-        "Speed-up",
-        "With a 40% hit",
-        "Same donor",
-        "Same or as close",
-    )
-    for query_set, reference_set in (("eukaryotic", "eukaryotic"), ("salmonella", "gram_negative")):
-        queries = random.Random(0).sample(_sequences(query_set), QUERIES)
-        reference = sorted(set(_sequences(reference_set)) - set(queries))
-        files = [folder / "queries.fasta", folder / "reference.fasta"]
-        for path, records in zip(files, (queries, reference), strict=True):
-            path.write_text("".join(f">{name}\n{sequence}\n" for name, sequence in records))
-        time_process([sys.executable, "-c", OUR_SEARCH, files[0], files[0]])  # Compiles, the first time.
-        ours = time_process([sys.executable, "-c", OUR_SEARCH, *files])
-        seconds, hits = _blast(*files)
-        donors = {
-            query: (donor, float(identity))
-            for query, donor, identity in map(str.split, ours.output.splitlines())
-        }
-        close = {query: found for query, found in hits.items() if max(found.values()) >= 0.4}
-        same = as_close = 0
-        for query, found in close.items():
-            donor, identity = donors.get(query, ("", 0.0))
-            same += found.get(donor) == max(found.values())
-            # blastp's own figure for our donor where it has one, and a point of slack for differing gaps.
-            as_close += found.get(donor, identity) >= max(found.values()) - 0.01
-        shares = (f"{count / len(close):.1%}" for count in (same, as_close))
-        sizes = f"{len(queries):,} {query_set}", f"{len(reference):,} {reference_set}"
-        print_row(*sizes, ours.seconds, seconds, seconds / ours.seconds, len(close), *shares)
-
-
-def _sequences(name: str) -> list[tuple[str, str]]:
-    return [(p.accession, p.sequence) for p in read_proteins(DATA / f"go/sequences/{name}.fasta.gz").proteins]
-
-
-def _blast(queries: Path, reference: Path) -> tuple[float, dict[str, dict[str, float]]]:
-    """The time, and for each query the identity of every subject whose best alignment covers enough of it."""
-    index = time_process(["makeblastdb", "-dbtype", "prot", "-in", reference])
-    options = ["-evalue", "1e-3", "-max_hsps", 1, "-outfmt", "6 qseqid sseqid pident qstart qend qlen"]
-    search = time_process(["blastp", "-query", queries, "-db", reference, "-num_threads", cores(), *options])
-    hits = defaultdict(dict)
-    for query, subject, identity, start, end, length in map(str.split, search.output.splitlines()):
-        if int(end) - int(start) + 1 >= MIN_COVERAGE * int(length):
-            hits[query][subject] = float(identity) / 100
-    return index.seconds + search.seconds, hits
-
-
 if __name__ == "__main__":
-    for part in (gaf, tables, homology):
+    for part in (gaf, interproscan, tables):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             with tempfile.TemporaryDirectory() as scratch:
                 part(Path(scratch))

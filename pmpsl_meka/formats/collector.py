@@ -15,11 +15,12 @@ from .locations import LocationMapper, location_key
 
 #: Lists such as "Nucleus, Cytoplasm" are split only at the end, so there may be more of them than locations.
 _LISTS_PER_LOCATION = 20
+_COULD_BE_ACCESSION = re.compile(r"[A-Za-z] ?\d")
 
 
 @dataclass(slots=True)
 class Entry:
-    """What a file says under one id. The readers add to its annotations and PubMed ids themselves."""
+    """What a file says under one id. The readers add to its annotations themselves."""
 
     id: str
     name: str = ""
@@ -27,8 +28,9 @@ class Entry:
     sequence: str = ""
     text: str = ""
     annotations: list[Annotation] = field(default_factory=list)
-    locations: list[str] = field(default_factory=list)
-    pmids: list[str] = field(default_factory=list)
+    # Most entries of a large file have neither, so they get no empty lists.
+    locations: tuple[str, ...] = ()
+    pmids: list[str] | None = None
 
 
 class Collector:
@@ -82,7 +84,8 @@ class Collector:
             raise InputError(f"over the limit of {limits.MAX_ROWS:,} proteins")
         else:
             entry = self._entries[given] = Entry(given)
-        entry.name = entry.name or " ".join(name[:300].split())
+        if name and not entry.name:
+            entry.name = " ".join(name[:300].split())
         if aliases and len(entry.aliases) < 100:
             entry.aliases = tuple(dict.fromkeys(filter(None, chain(entry.aliases, aliases))))
         return entry
@@ -104,7 +107,11 @@ class Collector:
                     raise InputError(f"over the limit of {limits.MAX_LABELS:,} locations")
             self._spellings[name] += 1
             if name not in entry.locations:
-                entry.locations.append(name)
+                entry.locations += (name,)
+
+    def add_pmids(self, entry: Entry, pmids: Iterable[str]) -> None:
+        entry.pmids = entry.pmids or []
+        entry.pmids += pmids
 
     def add_sequence(self, entry: Entry, sequence: str) -> None:
         """Keep a protein's first sequence."""
@@ -125,16 +132,17 @@ class Collector:
         proteins = [
             Protein(
                 accession,
-                tuple(dict.fromkeys(place for name in entry.locations for place in shown[name])),
+                entry.locations
+                and tuple(dict.fromkeys(at for name in entry.locations for at in shown[name])),
                 tuple(dict.fromkeys(entry.annotations)),
-                tuple(dict.fromkeys(entry.pmids)),
+                tuple(dict.fromkeys(entry.pmids)) if entry.pmids else (),
                 entry.sequence,
                 entry.name,
                 entry.text,
             )
             for accession, entry in entries.items()
         ]
-        proteins = self.mapper.settle(proteins)
+        proteins = self.mapper.settle(proteins) if shown else proteins
         self.note("Repeated accessions, each merged into one protein", self._repeats)
         self.note("Accessions with differing sequences, of which the first was kept", self._conflicts)
         left_out = tuple(name for name in self._unwanted if name not in self._entries)
@@ -152,6 +160,8 @@ class Collector:
     def _merged(self) -> dict[str, Entry]:
         """The entries by accession, with a protein's isoforms, chains and other spellings in one."""
         accessions = _accessions(self._entries)
+        if all(map(str.__eq__, accessions, accessions.values())):
+            return self._entries
         families = defaultdict(list)
         for given, entry in self._entries.items():
             families[accessions.get(given, given)].append(entry)
@@ -163,7 +173,7 @@ class Collector:
             for other in others:
                 first.annotations += other.annotations
                 first.locations += other.locations
-                first.pmids += other.pmids
+                self.add_pmids(first, other.pmids or ())
                 first.text = first.text or other.text
                 first.name, first.aliases = first.name or other.name, first.aliases + other.aliases
                 if other.id not in isoforms or not first.sequence:
@@ -202,7 +212,10 @@ def _accessions(ids: Collection[str]) -> dict[str, str]:
     or with a version counts only if the file spells that accession plainly too, or holds nothing but
     accessions, none of them in two versions.
     """
-    shaped = {given: split_accession(given)[0] for given in ids if is_uniprot(given.replace(" ", ""))}
+    shaped = {
+        given: split_accession(given)[0]
+        for given in filter(is_uniprot, filter(_COULD_BE_ACCESSION.match, ids))
+    }
     odd = {given for given in shaped if "." in given or not given.isupper()}
     plain = {shaped[given] for given in shaped.keys() - odd}
     versions = Counter(stem(given) for given in odd if "." in given)

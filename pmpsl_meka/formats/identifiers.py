@@ -85,7 +85,8 @@ def split_accession(text: str) -> tuple[str, bool]:
 
 def as_given(text: str) -> str:
     """An id as it was written, but for stray spaces and the wrapping of ``sp|P12345-2|NAME``."""
-    match = _WRAPPED.fullmatch(text := " ".join(text.split()))
+    text = " ".join(text.split())
+    match = ("|" in text or ":" in text) and _WRAPPED.fullmatch(text)
     return match[1] if match and is_uniprot(text) else text
 
 
@@ -95,7 +96,7 @@ def stem(name: str) -> str:
 
 
 def is_uniprot(text: str) -> bool:
-    return _UNIPROT.fullmatch(text.strip().upper()) is not None
+    return _UNIPROT.fullmatch("".join(text.split()).upper()) is not None
 
 
 def looks_like_id(text: str) -> bool:

@@ -1,7 +1,9 @@
 """Tables of proteins: a tool's, UniProt's exports, a user's own with a header or none, and bare lists."""
 
+import gc
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from ..core import limits
 from ..core.errors import InputError
@@ -18,6 +20,19 @@ from .source import Opened
 from .tools import ANY_TABLE, TOOLS, Tool
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Rows make no cycles, and searching a large table's entries for them takes a fifth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_garbage_collection()
 def read_table(collector: Collector, source: Opened, choices: Choices) -> ProteinFile:
     tool = _shaped(source.top)
     given = {"id": choices.id_column or "", "go": choices.go_column or ""}
@@ -98,8 +113,10 @@ def _read_tools_rows(collector: Collector, sheet: Sheet, tool: Tool, choices: Ch
     reader = RowReader(collector, layout, choices.min_score)
     # Some exports leave out the last columns in every row.
     fewest = tool.fewest if rows and len(rows[0]) >= tool.fewest else 0
-    reader.read(sheet.raw(max(reader.width, fewest)), fewest)
-    if tool.without_terms and not reader.has_terms and not any(ids.has_term(" ".join(row)) for row in rows):
+    spelled = {"GO" in text for text in map(" ".join, rows) if ids.has_term(text)}
+    can_skim = tool.sparse and sheet.separator == "\t" and spelled == {True} and layout.ids == [0]
+    reader.read((sheet.with_terms if can_skim else sheet.raw)(max(reader.width, fewest)), fewest)
+    if tool.without_terms and not reader.has_terms and not spelled:
         raise InputError.at(collector.path, None, tool.without_terms)
     layout.header = [""] * len(layout.header)
     return reader.finish(f"{tool.name}: {layout.describe()}")

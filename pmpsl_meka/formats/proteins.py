@@ -90,13 +90,11 @@ def _take(collector: Collector, proteins: Sequence[Protein]) -> ProteinFile:
         with blaming(collector.path, None, f"in item {position}, "):
             if not isinstance(protein, Protein):
                 raise InputError(f"expected a Protein, not {type(protein).__name__}")
-            if any(
-                isinstance(part, str) for part in (protein.locations, protein.pmids, *protein.annotations)
-            ):
+            if str in map(type, (protein.locations, protein.pmids, *protein.annotations)):
                 raise InputError("locations and pmids must be tuples, and annotations a tuple of Annotation")
             if entry := collector.admit(protein.accession, protein.name):
                 entry.annotations += protein.annotations
-                entry.pmids += protein.pmids
+                collector.add_pmids(entry, protein.pmids)
                 entry.text = entry.text or protein.text
                 collector.add_sequence(entry, parse_sequence(protein.sequence))
                 collector.add_locations(entry, collector.mapper.from_names(";".join(protein.locations)))

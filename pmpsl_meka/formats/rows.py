@@ -21,12 +21,13 @@ _FIELDS = {"comments": "locations", "locations": "locations", "pmids": "pmids", 
 _NEGATED = "Annotations left out because they are qualified NOT"
 _WORDS = "Rows with words in place of GO ids, which give no terms"
 _NO_PROTEINS = "Rows left out because they are no proteins"
+_WORD = re.compile(r"[^\s,;|]+")
 
 
 def clean(cell: str) -> str:
     """A cell without its padding and quotes, or nothing if it says NA."""
     cell = cell.strip()
-    if cell.startswith('"') and cell.endswith('"'):
+    if '"' in cell and cell[0] == cell[-1] == '"':
         cell = cell[1:-1].replace('""', '"').strip()
     return "" if cell in MISSING else cell
 
@@ -46,7 +47,7 @@ class RowReader:
         details = (layout.roles.get(role) for role in ("aspect", "evidence", "qualifier"))
         key = layout.keyed["terms"][0] if "terms" in layout.keyed else None
         self._term_columns = [*layout.terms, *(at for at in (*details, key) if at is not None)]
-        self._id_columns = [0, *layout.ids, *(at for at, _ in layout.skip)]
+        self._id_columns = {0, *layout.ids, *(at for at, _ in layout.skip)}
         #: How many of a row's cells matter.
         self.width = 1 + max(
             *self._id_columns,
@@ -122,14 +123,14 @@ class RowReader:
 
     def _admit(self, cells: list[str]) -> Entry | None:
         layout, tool = self.layout, self.layout.tool
-        first, name = clean(cells[0]), next(filter(None, _cleaned(cells, layout.ids)), "")
-        if (
-            first.startswith(REMARKS)
-            or (not name and _is_idle(cells))
-            or name == layout.header[layout.ids[0]] != ""
-        ):
+        name = ""
+        for at in layout.ids:
+            if name := clean(cells[at]):
+                break
+        first = clean(cells[0]) if at else name
+        if first.startswith(REMARKS) or (name == layout.header[at] if name else _is_idle(cells)):
             return None
-        if first.lower() == "total" and tool is ANY_TABLE:
+        if tool is ANY_TABLE and first.lower() == "total":
             self.counts["Rows of totals, skipped"] += 1
             return None
         if layout.skip and any(pattern.fullmatch(clean(cells[at])) for at, pattern in layout.skip):
@@ -137,9 +138,9 @@ class RowReader:
             return None
         if tool.id_part and (part := re.fullmatch(tool.id_part, name)):
             name = part[1]
-        aliases = (
-            re.findall(r"[^\s,;|]+", " ".join(_cleaned(cells, layout.aliases))) if layout.aliases else []
-        )
+        if not (layout.aliases or layout.names):
+            return self.collector.admit(unguard(name))
+        aliases = _WORD.findall(" ".join(_cleaned(cells, layout.aliases)))
         shown = next(filter(None, _cleaned(cells, layout.names)), "") if self._gives("name", cells) else ""
         return self.collector.admit(unguard(name), unguard(shown), aliases)
 
@@ -191,7 +192,7 @@ class RowReader:
         elif text:
             collector.add_locations(entry, collector.mapper.from_names(unguard(text)))
         if "pmids" in said:
-            entry.pmids += ids.parse_pmids(said["pmids"])
+            collector.add_pmids(entry, ids.parse_pmids(said["pmids"]))
         if "sequence" in said:
             collector.add_sequence(entry, ids.parse_sequence(said["sequence"]))
 

@@ -69,6 +69,21 @@ class Sheet:
             return enumerate(map(str.split, lines, repeat("\t"), repeat(columns)), self.start)
         return _split(enumerate(lines, self.start), self.separator, self.source.path)
 
+    def with_terms(self, columns: int) -> Iterator[Row]:
+        """As :meth:`raw`, without the rows that start as the one before them and add no GO ids to it."""
+        start, line, number, seen = "\n", "", 0, {""}
+        for number, line in enumerate(islice(self.source.lines, self.start - 1, None), self.start):
+            if line.startswith(start):
+                if "GO" in line and (terms := line.partition("GO")[2]) not in seen:
+                    seen.add(terms)
+                    yield number, line.split("\t", columns)
+            else:
+                cells = line.split("\t", columns)
+                start, seen = cells[0] + "\t", {line.partition("GO")[2]}
+                yield number, cells
+        if "GO" not in line:
+            yield number, line.split("\t", columns)  # The last row shows whether the file is cut off.
+
     def find_header(self, spellings: Spellings) -> "Sheet":
         position, self.columns = _find_header(self.top[:_HEAD], spellings)
         if self.columns:

@@ -62,6 +62,6 @@ def _add(collector: Collector, record: "Record") -> None:
             collector.annotation(term, aspect, evidence) for term, _ in parse_terms(reference[1])
         ]
     cited = (value for paper in record.references for kind, value in paper.references if kind == "PubMed")
-    entry.pmids += parse_pmids(" ".join(cited))
+    collector.add_pmids(entry, parse_pmids(" ".join(cited)))
     comments = " ".join(filter(TOPIC.match, record.comments))
     collector.add_locations(entry, collector.mapper.from_comments(comments))

@@ -38,6 +38,8 @@ class Tool:
     keyed: Mapping[str, tuple[str, str, str]] = field(default_factory=dict)
     #: Whether a protein has many rows.
     repeats: bool = False
+    #: Whether most of those rows have no term, so that it pays to pass over them unsplit.
+    sparse: bool = False
     #: Why the file is refused if it holds no term.
     without_terms: str = ""
 
@@ -77,6 +79,7 @@ TOOLS = (
         ids="protein",
         terms="go",
         repeats=True,
+        sparse=True,
         without_terms="has no GO terms: run InterProScan again with --goterms",
     ),
     Tool(
