@@ -116,15 +116,11 @@ def read_blocks(path: PathArg, max_bytes: int = limits.MAX_STREAM_BYTES) -> Iter
 
 def read_lines(path: PathArg, max_bytes: int = limits.MAX_STREAM_BYTES) -> Iterator[str]:
     """Stream a text file's lines without their ends, whatever its compression, encoding and line ends."""
-    return split_lines(path, read_blocks(path, max_bytes))
+    return chain.from_iterable(split_lines(path, read_blocks(path, max_bytes)))
 
 
-def split_lines(path: PathArg, blocks: Iterator[bytes]) -> Iterator[str]:
-    """The lines of a file whose blocks are being read."""
-    return chain.from_iterable(_batches(path, blocks))
-
-
-def _batches(path: PathArg, blocks: Iterator[bytes]) -> Iterator[list[str]]:
+def split_lines(path: PathArg, blocks: Iterator[bytes]) -> Iterator[list[str]]:
+    """The lines that end in each of a file's blocks."""
     first = next(blocks, b"")
     # Three bytes hold a byte-order mark, and are too few for the library to guess by anything else.
     codec = codecs.getincrementaldecoder(json.detect_encoding(first[:3].ljust(3)))("pmpsl-windows-1252")

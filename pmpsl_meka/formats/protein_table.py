@@ -22,7 +22,7 @@ from .tools import ANY_TABLE, TOOLS, Tool
 
 @contextmanager
 def _without_garbage_collection() -> Iterator[None]:
-    """Rows make no cycles, and searching a large table's entries for them takes a fifth of its time."""
+    """Rows make no cycles, and searching a large table's entries for them takes a tenth of its time."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -113,10 +113,13 @@ def _read_tools_rows(collector: Collector, sheet: Sheet, tool: Tool, choices: Ch
     reader = RowReader(collector, layout, choices.min_score)
     # Some exports leave out the last columns in every row.
     fewest = tool.fewest if rows and len(rows[0]) >= tool.fewest else 0
-    spelled = {"GO" in text for text in map(" ".join, rows) if ids.has_term(text)}
-    can_skim = tool.sparse and sheet.separator == "\t" and spelled == {True} and layout.ids == [0]
-    reader.read((sheet.with_terms if can_skim else sheet.raw)(max(reader.width, fewest)), fewest)
-    if tool.without_terms and not reader.has_terms and not spelled:
+    terms = [cell for row in rows for cell in row if ids.has_term(cell)]
+    is_as_written = sheet.separator == "\t" and fewest and terms and all(cell[:3] == "GO:" for cell in terms)
+    if tool.sparse and is_as_written and not (choices.id_column or choices.go_column):
+        reader.read(sheet.gathered(min(layout.terms), fewest), fewest)
+    else:
+        reader.read(sheet.raw(max(reader.width, fewest)), fewest)
+    if tool.without_terms and not reader.has_terms and not terms:
         raise InputError.at(collector.path, None, tool.without_terms)
     layout.header = [""] * len(layout.header)
     return reader.finish(f"{tool.name}: {layout.describe()}")

@@ -26,6 +26,7 @@ MISSING = frozenset(
 _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces"}
 #: Rows within which the header or the first data must come.
 _HEAD = 200
+_TERMS_CELL = re.compile(r"GO:(?<=\tGO:)[^\t\n]*")
 
 
 @dataclass
@@ -69,20 +70,24 @@ class Sheet:
             return enumerate(map(str.split, lines, repeat("\t"), repeat(columns)), self.start)
         return _split(enumerate(lines, self.start), self.separator, self.source.path)
 
-    def with_terms(self, columns: int) -> Iterator[Row]:
-        """As :meth:`raw`, without the rows that start as the one before them and add no GO ids to it."""
-        start, line, number, seen = "\n", "", 0, {""}
-        for number, line in enumerate(islice(self.source.lines, self.start - 1, None), self.start):
-            if line.startswith(start):
-                if "GO" in line and (terms := line.partition("GO")[2]) not in seen:
-                    seen.add(terms)
-                    yield number, line.split("\t", columns)
-            else:
-                cells = line.split("\t", columns)
-                start, seen = cells[0] + "\t", {line.partition("GO")[2]}
-                yield number, cells
-        if "GO" not in line:
-            yield number, line.split("\t", columns)  # The last row shows whether the file is cut off.
+    def gathered(self, terms_at: int, fewest: int) -> Iterator[Row]:
+        """As :meth:`raw`, but neighbours with one first cell become a row for each distinct cell of GO ids.
+
+        Such a row has only those two cells filled. Whole blocks are searched, so that no row need be split.
+        """
+        runs = re.compile(rf"(([^\t\n]+)\t(?:[^\t\n]*+\t){{{fewest - 2}}}.*\n(?:\2\t.*\n)*+|.*\n)")
+        number, last, gap = self.start, "", [""] * (terms_at - 1)
+        batches = self.source.batches
+        for batch in filter(None, chain([next(batches)[self.start - 1 :]], batches)):
+            last = batch[-1]
+            for run, first in runs.findall("\n".join([*batch, ""])):
+                if not first:
+                    yield number, run.split("\t")
+                else:
+                    for cell in dict.fromkeys(_TERMS_CELL.findall(run)) or ("",):
+                        yield number, [first, *gap, cell]
+                number += run.count("\n")
+        yield number - 1, last.split("\t")  # The last row shows whether the file is cut off.
 
     def find_header(self, spellings: Spellings) -> "Sheet":
         position, self.columns = _find_header(self.top[:_HEAD], spellings)

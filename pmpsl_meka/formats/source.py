@@ -36,13 +36,17 @@ class Frame(Protocol):
 
 @dataclass
 class Opened:
-    """Text has ``lines``, of which ``top`` is a copy of the first. The others have ``sheets`` of rows."""
+    """Text has ``batches`` of lines, the first of which holds all of ``top``. The others have ``sheets``."""
 
     path: PathArg
     top: list[str] = field(default_factory=list)
-    lines: Iterator[str] = field(default_factory=lambda: iter(()))
+    batches: Iterator[list[str]] = field(default_factory=lambda: iter(()))
     sheets: dict[str, Iterator[list[str]]] = field(default_factory=dict)
     kind: str = "text"
+
+    @property
+    def lines(self) -> Iterator[str]:
+        return chain.from_iterable(self.batches)
 
 
 Source = PathArg | Frame | Sequence[Protein]
@@ -64,12 +68,12 @@ def open_source(source: Source) -> Opened:
         if not (sheets := read_sheets(source, blocks)):
             raise InputError.at(source, None, "is empty")
         return Opened(source, sheets=sheets, kind="a workbook")
-    lines, top, size = split_lines(source, blocks), [], 0
-    for line in lines:
-        top.append(line)
-        if len(top) == SAMPLE or (size := size + len(line)) > _SAMPLE_CHARACTERS:
+    batches, top = split_lines(source, blocks), []
+    for batch in batches:
+        top += batch
+        if len(top) >= SAMPLE or sum(map(len, top)) > _SAMPLE_CHARACTERS:
             break
-    return Opened(source, top, chain(top, lines))
+    return Opened(source, top[:SAMPLE], chain([top], batches))
 
 
 def _frame_rows(frame: Frame) -> Iterator[list[str]]:
