@@ -32,7 +32,7 @@ def fasta_records(
         (number, text) for number, line in lines if (text := line.strip()) and not text.startswith((";", "#"))
     )
     for number, (title, letters) in read_records(path, kept, SimpleFastaParser, ">", most):
-        name, description, *_ = *title.split(maxsplit=1), "", ""
+        name, _, description = " ".join(title.split()).partition(" ")
         yield number, name, description, letters
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Literal
 
 from ..core.errors import InputError
+from ..core.options import Source, name_of
 from ..core.proteins import Protein, ProteinFile
 from .files import PathArg
 from .identifiers import examples, is_uniprot, quote, split_accession, stem
 from .proteins import read_proteins
-from .source import Source, name_of
 
 #: Two files are about other proteins if no more than this share of the smaller one is in the larger.
 _FEW = 0.1

@@ -57,7 +57,7 @@ def read_table(collector: Collector, source: Opened, choices: Choices) -> Protei
     with blaming(source.path):
         layout = Columns(sheet.header, rows, tool).layout(choices)
     reader = RowReader(collector, layout, choices.min_score)
-    reader.read(_full_rows(sheet, layout) if tool is ANY_TABLE else _uncut(sheet, reader.width))
+    reader.read(_full_rows(sheet, layout) if tool is ANY_TABLE else _uncut(sheet))
     return reader.finish(f"{tool.name} ({sheet.form}): {layout.describe()}")
 
 
@@ -114,7 +114,7 @@ def _read_tools_rows(collector: Collector, sheet: Sheet, tool: Tool, choices: Ch
     # Some exports leave out the last columns in every row.
     fewest = tool.fewest if rows and len(rows[0]) >= tool.fewest else 0
     terms = [cell for row in rows for cell in row if ids.has_term(cell)]
-    is_as_written = sheet.separator == "\t" and fewest and terms and all(cell[:3] == "GO:" for cell in terms)
+    is_as_written = sheet.is_plain and fewest and terms and all(cell[:3] == "GO:" for cell in terms)
     if tool.sparse and is_as_written and not (choices.id_column or choices.go_column):
         reader.read(sheet.gathered(min(layout.terms), fewest), fewest)
     else:
@@ -162,11 +162,11 @@ def _full_rows(sheet: Sheet, layout: Layout) -> Iterator[Row]:
         yield line, cells
 
 
-def _uncut(sheet: Sheet, columns: int | None = None) -> Iterator[Row]:
+def _uncut(sheet: Sheet) -> Iterator[Row]:
     """The rows, unless the last alone lacks columns."""
-    width = min(max(at + 1 for at, name in enumerate(sheet.header) if name), columns or len(sheet.header))
+    width = max(at + 1 for at, name in enumerate(sheet.header) if name)
     short = short_line = 0
-    for line, cells in sheet.raw(columns):
+    for line, cells in sheet.raw():
         if len(cells) >= width:
             short_line = 0
         elif "".join(cells).strip() and not cells[0].startswith(REMARKS):

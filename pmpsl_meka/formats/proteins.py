@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from operator import attrgetter
 
 from ..core.errors import InputError
+from ..core.options import Source, name_of
 from ..core.proteins import Protein, ProteinFile
 from .collector import Collector
 from .fasta import is_fasta, read_fasta
@@ -15,7 +16,7 @@ from .identifiers import parse_sequence
 from .layout import Choices
 from .locations import LocationMapper
 from .protein_table import read_identifiers, read_table
-from .source import Opened, Source, name_of, open_source
+from .source import Opened, open_source
 from .swissprot import is_swissprot, read_swissprot
 
 __all__ = ["read_identifiers", "read_proteins"]

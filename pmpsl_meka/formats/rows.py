@@ -14,7 +14,6 @@ from .collector import Collector, Entry
 from .layout import FLAGS, Layout, number
 from .locations import TOPIC
 from .sheet import MISSING, REMARKS, Row
-from .tools import ANY_TABLE
 from .tsv import unguard
 
 _FIELDS = {"comments": "locations", "locations": "locations", "pmids": "pmids", "sequence": "sequence"}
@@ -130,7 +129,7 @@ class RowReader:
         first = clean(cells[0]) if at else name
         if first.startswith(REMARKS) or (name == layout.header[at] if name else _is_idle(cells)):
             return None
-        if tool is ANY_TABLE and first.lower() == "total":
+        if first.lower() == "total":
             self.counts["Rows of totals, skipped"] += 1
             return None
         if layout.skip and any(pattern.fullmatch(clean(cells[at])) for at, pattern in layout.skip):

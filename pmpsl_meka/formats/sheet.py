@@ -61,14 +61,19 @@ class Sheet:
         """The rows with their cells trimmed, but for remarks and empty ones."""
         return (row for row in _tidy(self.raw(), self.missing) if not row[1][0].startswith(REMARKS))
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is text split at tabs in which no early cell opens with a quote."""
+        return self.separator == "\t" and not any('\t"' in f"\t{line}" for line in self.source.top)
+
     def raw(self, columns: int | None = None) -> Iterator[Row]:
-        """All rows as they are. Given the ``columns`` that matter, tabs split even inside quotes."""
+        """All rows as they are. Given how many ``columns`` matter, a plain table is split more quickly."""
         if self.cells is not None:
             return islice(self.cells, self.start - 1, None)
         lines = islice(self.source.lines, self.start - 1, None)
-        if columns is not None and self.separator == "\t":
+        if columns is not None and self.is_plain:
             return enumerate(map(str.split, lines, repeat("\t"), repeat(columns)), self.start)
-        return _split(enumerate(lines, self.start), self.separator, self.source.path)
+        return _split(enumerate(lines, self.start), self.separator, self.source.path, len(self.header))
 
     def gathered(self, terms_at: int, fewest: int) -> Iterator[Row]:
         """As :meth:`raw`, but neighbours with one first cell become a row for each distinct cell of GO ids.
@@ -161,7 +166,9 @@ def _find_header(rows: list[Row], spellings: Spellings) -> tuple[int, dict[str, 
     return best
 
 
-def _split(lines: Iterator[tuple[int, str]], separator: str, path: PathArg | None = None) -> Iterator[Row]:
+def _split(
+    lines: Iterator[tuple[int, str]], separator: str, path: PathArg | None = None, width: int = 0
+) -> Iterator[Row]:
     """Cut lines into cells. A quote that is not closed is a fault if ``path`` is given."""
     csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_LINE_LENGTH))
     padding = re.compile(f'" +(?={separator}|$)')
@@ -186,12 +193,17 @@ def _split(lines: Iterator[tuple[int, str]], separator: str, path: PathArg | Non
                     raise InputError.at(
                         path, number, f"a quoted cell is not closed properly ({error})"
                     ) from error
-            if cells and any("\t" in cell and "\n" in cell for cell in cells) and separator == "\t":
-                cells = None  # Two stray quotes have taken whole rows between them.
+            if cells and separator == "\t" and _has_stray_quotes(line, cells, width):
+                cells = None
             for _ in range(reader.line_num - 1 if cells else 0):
                 next(lines)
             del ahead, following, reader  # or they would keep every later line
         yield number, cells or line.split(separator.strip(" ") or None)
+
+
+def _has_stray_quotes(line: str, cells: list[str], width: int) -> bool:
+    """Whether two quotes have taken whole rows between them, or cells that the row needs."""
+    return any("\t" in cell and "\n" in cell for cell in cells) or len(cells) < line.count("\t") + 1 == width
 
 
 def _tidy(rows: Iterable[Row], missing: frozenset[str]) -> Iterator[Row]:

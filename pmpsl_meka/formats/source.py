@@ -1,13 +1,12 @@
 """A text file, a workbook or a data frame, opened once, with its top at hand to tell its format by."""
 
-import os
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Protocol, runtime_checkable
 
 from ..core.errors import InputError
-from ..core.proteins import Protein
+from ..core.options import Source, is_file, name_of
 from .files import PathArg, read_blocks, split_lines
 from .workbook import cell_text, is_workbook, read_sheets
 
@@ -49,17 +48,10 @@ class Opened:
         return chain.from_iterable(self.batches)
 
 
-Source = PathArg | Frame | Sequence[Protein]
-
-
-def name_of(source: Source) -> str:
-    return str(source) if isinstance(source, str | os.PathLike) else f"the {type(source).__name__}"
-
-
 def open_source(source: Source) -> Opened:
     if isinstance(source, Frame):
         return Opened(name_of(source), sheets={"": _frame_rows(source)}, kind="a data frame")
-    if not isinstance(source, str | os.PathLike):
+    if not is_file(source):
         raise InputError.at(name_of(source), None, "is no table: expected a file or a data frame of pandas")
     blocks = read_blocks(source)
     first = next(blocks, b"")

@@ -47,7 +47,9 @@ def _genes(record: "Record") -> Iterator[str]:
 def _add(collector: Collector, record: "Record") -> None:
     accession, *secondary = record.accessions or [""]
     genes = list(_genes(record))
-    entry = collector.admit(accession, genes[0] if genes else "", [*genes, record.entry_name, *secondary])
+    entry = collector.admit(
+        accession, genes[0] if genes else "", [*genes, record.entry_name or "", *secondary]
+    )
     if entry is None:
         return
     if len(record.sequence) != record.sequence_length and record.sequence:

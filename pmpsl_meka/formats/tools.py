@@ -47,7 +47,7 @@ class Tool:
 ANY_TABLE = Tool("a table")
 
 _CELL = r"[^\t]*\t"
-_NUMBER = r"[\d.e+-]+\t"
+_NUMBER = r"[\d.,e+-]+\t"
 _EGGNOG = "eggNOG-mapper's annotations"
 
 
@@ -73,7 +73,7 @@ def _pannzer_anno(predictor: str, shape: str) -> Tool:
 TOOLS = (
     Tool(
         "InterProScan's TSV",
-        shape=rf"{_CELL}[0-9a-f]{{32}}\t\d+\t({_CELL}){{3}}\d+\t\d+\t",
+        shape=rf"{_CELL}[0-9a-f]{{32}}\t{_NUMBER}({_CELL}){{3}}({_NUMBER}){{2}}",
         header="protein md5 length analysis signature about start stop evalue status date interpro family GO",
         fewest=11,
         ids="protein",
@@ -120,7 +120,7 @@ TOOLS = (
     ),
     Tool(
         "a table of Blast2GO or OmicsBox",
-        marks="seqname|sequencename hits|go|goids",
+        marks="seqname|sequencename hits",
         ids="seqname|sequencename",
     ),
     Tool(
