@@ -79,20 +79,22 @@ def test_each_tools_file(name):
         ("GENE PRODUCT ID\tQUALIFIER\tGO TERM\tWITH/FROM\np1\tpart_of\tGO:0005634\tGO:0005737\n", "p1 5634"),
         ("locus_tag\tftype\tproduct\nT_1\tCDS\tkinase\nT_2\ttRNA\ttRNA-Ala\n", "T_1"),
         ("!gaf-version: 2.1\n\tp1\t\t\tGO:0005634\n", "p1 5634"),
+        (
+            "Protein\tMD5" + "\tx" * 6 + "\tScore" + "\tx" * 4 + "\tGO\n"
+            f"p1\t{'ab12' * 8}\t9\tPfam\tPF1\t-\t1\t9\t0.001\tT\t-\t-\t-\tGO:0005634\n",
+            "p1 5634",
+        ),
+        ('#query\tseed_ortholog\tDescription\tGOs\np1\tx\t"two\nlines"\tGO:0005634\nTotal\t1\n', "p1 5634"),
+        ('#query\tseed_ortholog\tDescription\tGOs\tEC\np1\tx\t"a\tGO:0005634\tb"\n', "p1 5634"),
+        (
+            "#gene_id\ttranscript_id\tprot_id\tgene_ontology\ng\ti1\t.\t.\ng\ti2\tm.1\tGO:0005634\n",
+            "i1, m.1 5634",
+        ),
+        ("Gene name\tGO term accession\nALB\tGO:0005634\n\tGO:0005737\n", "ALB 5634"),
+        ("c\tx\tgene\t1\t9\t.\t+\t.\tID=g1;go_function=binding|0005488||IEA\n", "g1 5488"),
+        ("c\tx\tCDS\t1\t9\t.\t+\t0\tID=m1\nc\tblastx\tprotein_match\t1\t9\t5\t+\t.\tID=c:hit:1\n", "m1"),
     ],
-    ids=[
-        "gpad2",
-        "eggnog",
-        "gene2go",
-        "cafa",
-        "deepgo",
-        "funannotate",
-        "rm3",
-        "argot",
-        "quickgo",
-        "prokka",
-        "gaf",
-    ],
+    ids=lambda text: text[:15].split()[0],
 )
 def test_the_tools_other_forms(read, text, expected):
     assert terms_of(read(text)) == expected
@@ -176,6 +178,7 @@ def test_genbank_names_proteins_by_locus_tag_unless_isoforms_share_one(read):
     assert terms_of(file) == "T_1 5737, T_2 3677"
     assert (file.proteins[0].sequence, file.aliases["T_1"]) == ("MKV", ("abcA", "WP_1.1"))
     assert terms_of(read(GENBANK.replace("T_2", "T_1"))) == "WP_1.1 5737, WP_2.1 3677"
+    assert terms_of(read(GENBANK.replace("c1" + " " * 24, "NODE_1_length_90_cov_27.2"))) == terms_of(file)
     for end in (-3, -60):
         with pytest.raises(InputError, match=r"line 17: .*cut off"):
             read(GENBANK + GENBANK[:end])
@@ -193,3 +196,14 @@ def test_real_files_give_their_counts(shared):
             proteins = read_proteins(path).proteins
             pairs = sum(len({a.term for a in protein.annotations}) for protein in proteins)
             assert (len(proteins), pairs) == (int(row["proteins"]), int(row["pairs"])), row["file"]
+
+
+def test_interproscans_rows_give_the_same_gathered_as_one_by_one(read, tmp_path):
+    chance = random.Random(0)
+    row = "p{}\t" + "ab12" * 8 + "\t9\tPfam\tPF1\t-\t1\t9\t0.1\tT\t-{}\n"
+    ends = ["", "\t-\t-\t-\t-", *(f"\tIPR1\tx\tGO:{n:07}(InterPro)|GO:0000009\t-" for n in range(1, 9))]
+    names = [n // 3 if chance.random() < 0.9 else chance.randrange(99) for n in range(6000)]
+    text = "".join(row.format(name, chance.choice(ends)) for name in names)
+    assert read(text).proteins == read_proteins(tmp_path / "file", go_column="14").proteins
+    with pytest.raises(InputError, match=r"line 6000: .*cut off"):
+        read(text[: text.rindex("Pfam")])

@@ -143,6 +143,9 @@ def test_pubmed_ids(saved, text):
         ("accession,gene_id,go\n" + "".join(f"NC_1,g{n},GO:0005634\n" for n in range(3)), "or by 'gene_id'"),
         ("g1\tg1.t1\tGO:0005634\ng1\tg1.t2\tGO:0005737\n", "column 1 or by column 2"),
         ("id,go,pfam\np1,GO:0005634,GO:0005737\n", "'go', or those of 'pfam' too.*--go-column"),
+        ("gene,the isoform,go\ng1,g1.t1,GO:0005634\ng1,g1.t2,\n", "'gene' or by 'the isoform'"),
+        ("GO:0005634\tnucleus\tg1\tg2\n", "column 2 or by column 3"),
+        ("go\tgenes\nGO:0005634\tg1,g2\n", "line 2: 'g1,g2' names several proteins"),
         ("p1\tGO:0005634\t1e-50\n", "scores or E-values"),
         ("id,go_id\np1,nucleus\n", "no GO ids in 'go_id', but 'nucleus'"),
         ("id,go_id\np1,GO:0005634\np2,G0:0005634\n", "line 3: .* not a GO id"),
@@ -230,8 +233,10 @@ def test_queries_that_are_easy_to_misread(name, expected):
         ('id\tgo\tnote\np1\tGO:0005634\t"two\nlines"\n', "p1 5634"),
         ("p12345\tGO:0005634\nQ9Y6K9.2\tGO:0005737\n", "P12345 5634, Q9Y6K9 5737"),
         ("TP53\tGO:0005634\nC4orf9\tGO:0005737\n", "TP53 5634, C4orf9 5737"),
+        ("p1\tGO:0005634|0.9\tGO:0005737|0.1\n", "p1 5634"),
+        ("accession\tintensity\np1\t5\n", "p1"),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_each_column_gets_its_role(saved, text, expected):
     assert terms_of(read_proteins(saved(text))) == expected

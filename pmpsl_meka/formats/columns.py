@@ -14,11 +14,12 @@ _QUERY_IDS = "query queryid queryname qseqid qpid seqname sequencename"
 _PROTEIN_IDS = (
     "proteinaccession accession accessions entry uniprotaccession uniprotkbaccession uniprotid uniprotids "
     "uniprotac uniprot uniprotkb uniprotkbswissprotid accessionnumber accessionid acc proteinid proteinids "
-    f"protid proteinstableid majorityproteinids geneproductid dbobjectid {_QUERY_IDS}"
+    "protid ensemblpeptideid peptidename proteinstableid majorityproteinids geneproductid "
+    f"dbobjectid {_QUERY_IDS}"
 )
-_TRANSCRIPT_IDS = "transcriptid transcriptstableid ensembltranscriptid mrnaid"
+_TRANSCRIPT_IDS = "transcriptid transcriptstableid ensembltranscriptid transcriptname mrnaid"
 _PLAIN_IDS = "id ids identifier sid protein proteins transcript"
-_GENE_IDS = "locustag geneid genestableid ensemblgeneid locus gene genes seqid sequenceid"
+_GENE_IDS = "locustag geneid genestableid ensemblgeneid locusname locus gene genes seqid sequenceid"
 _SYMBOLS = "genesymbol symbol dbobjectsymbol preferredname genenamesprimary genename genenames gene"
 
 #: The headers that tell each role, after ``squeeze``, the surest first.
@@ -156,7 +157,8 @@ class Columns:
         """Every column named for GO ids, as pipelines have one for each source; else those with some."""
         spelled = self.free([name for role in ("terms", *_ASPECTS) for name in SPELLINGS[role]])
         holding = [at for at in self.free() if ids.has_term(" ".join(self.filled[at]))]
-        plain = [at for at in self.free() if not _ABOUT_TERMS.search(self.names[at])]
+        counts = [at for at in self.free() if at and self.found.header[at].startswith("#")]
+        plain = [at for at in self.free() if not (_ABOUT_TERMS.search(self.names[at]) or at in counts)]
         named = [
             at
             for at in plain
@@ -240,7 +242,7 @@ class Columns:
             for at in self.free(".*(location|locali[sz]ation|compartment).*")
             if mostly(lambda cell: _PLACES.search(cell.lower()), self.filled[at])
         ]
-        columns = sure or (spelled + likely if self.tool is ANY_TABLE else [])
+        columns = sure or spelled + likely
         if len(places) > 1 and not sure:
             # A location that we do not know by name counts if it stands among those that we do.
             self.found.flags = [at for at in flags if places[0] <= at <= places[-1]]
@@ -296,6 +298,10 @@ class Columns:
             is_narrower = len(set(theirs)) > 2 * len(set(ours)) if at in wider else splits(theirs, ours)
             if is_narrower or at in queries or at not in named:
                 raise self.doubt(best, at)
+        could_be_genes = best in genes or best not in named + uniprot
+        for at in self.free(".*(protein|peptide|transcript|mrna|isoform).*") if could_be_genes else ():
+            if mostly(ids.looks_like_id, self.filled[at]) and splits(self.cells[at], self.cells[best]):
+                raise self.doubt(best, at)
         return best
 
     def doubt(self, *columns: int) -> InputError:
@@ -313,6 +319,10 @@ class Columns:
         """Those of the columns that hold chances. Other numbers are scores only if a cut-off is given."""
         numeric = [at for at in columns if self.filled[at] and None not in map(number, self.filled[at])]
         chances = [at for at in numeric if all(0 <= (number(cell) or 0) <= 1 for cell in self.filled[at])]
+        for at in chances if min_score is None else ():
+            if mostly(lambda cell: "e-" in cell.lower(), self.filled[at]):
+                doubt = f"{self.found.label([at])} could hold scores or E-values"
+                raise InputError(f"{doubt}: give --min-score 0 to keep every term, or a cut-off")
         if numeric and not chances and min_score is None:
             unused = f"{self.found.label(numeric)} is not from 0 to 1"
             self.found.notes.append(f"All terms count, since {unused}: --min-score sets a cut-off.")

@@ -15,6 +15,7 @@ from .identifiers import find_aspect, find_terms, parse_sequence
 from .records import read_records
 from .source import Opened
 
+_LOCUS = "LOCUS       contig"
 _TERM_KEYS = re.compile(r".*ontology.*|db_?xrefs?|notes?|(.*_)?gos?(_.*)?")
 _ALIAS_KEYS = (
     "gene",
@@ -108,7 +109,10 @@ def read_genbank(collector: Collector, source: Opened) -> ProteinFile:
     form, opening, kind = (
         ("embl", "ID   ", "an EMBL file") if _is_embl(source.top) else ("genbank", "LOCUS ", "a GenBank file")
     )
-    lines = enumerate(source.lines, 1)
+    # Prokka lets a long name run into the length, which Biopython refuses. We need nothing of that line.
+    lines = enumerate(
+        (_LOCUS if line.startswith("LOCUS ") and " bp" in line else line for line in source.lines), 1
+    )
     genes: list[Gene] = []
     for number, record in read_records(
         source.path, lines, partial(SeqIO.parse, format=form), opening, limits.MAX_WHOLE_BYTES

@@ -67,7 +67,9 @@ class _Features:
         if len(cells) < 9:
             raise InputError(f"a GFF3 row has 9 columns between tabs, not {len(cells)}; is the file cut off?")
         contig, _, kind, start, end, _, strand, phase, text = cells[:9]
-        is_match = kind == "protein_match" or (kind == "polypeptide" and "md5=" in text)
+        is_match = (kind == "protein_match" and "ID=match$" in text) or (
+            kind == "polypeptide" and "md5=" in text
+        )
         if not (is_match or kind == "CDS" or kind in _PARENTS):
             return
         pairs = (item.partition("=") for item in text.split(";"))
@@ -112,9 +114,11 @@ class _Features:
 
     def genes(self) -> Iterator[Gene]:
         """A protein goes by its transcript's id. It has that one's terms too, or failing all, its gene's."""
+        has_transcripts = self._coding or any(kind == "mRNA" for _, kind, _ in self._parents.values())
         for name, (gene, kind, _) in self._parents.items():
-            is_transcript = kind == "mRNA" and (bool(gene.terms) or not self._coding)
-            if name not in self._coding and is_transcript:
+            # Where no CDS is given, a transcript stands for its protein, or else a gene.
+            stands_in = kind == ("mRNA" if has_transcripts else "gene") and name not in self._coding
+            if stands_in and (gene.terms or not self._coding):
                 yield gene
         for name, coding in self._coding.items():
             gene = coding.gene

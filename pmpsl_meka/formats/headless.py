@@ -10,7 +10,7 @@ from . import identifiers as ids
 from .collector import Collector
 from .columns import Columns
 from .files import blaming
-from .layout import Choices, Layout, counts_rows, is_one_term_a_row, mostly, splits
+from .layout import Choices, Layout, counts_rows, is_one_term_a_row, mostly, number, splits
 from .rows import RowReader
 from .sheet import Row, Sheet
 from .tools import ANY_TABLE
@@ -22,7 +22,6 @@ _UNKNOWN = (
 _DATABASES = re.compile(
     r"uniprot(kb)?|mgi|rgd|sgd|fb|wb|zfin|tair|pombase|dictybase|xenbase|refseq|ncbi|db", re.I
 )
-_E_VALUE = re.compile(r"[eE]-")
 _NOT = re.compile(r"not([|_ ](enables|[a-z]+_\w+))?", re.IGNORECASE)
 
 
@@ -125,7 +124,9 @@ def _read_terms(collector: Collector, sheet: Sheet, choices: Choices) -> Protein
             else _id_column(columns, first)
         )
         is_long = is_one_term_a_row(rows)
-        score_at = _score_column(columns, max(first, id_at), choices.min_score) if is_long else None
+        # CAFA and DeepGO write the score last.
+        later = range(max(first, id_at) + 1, len(columns.cells) if is_long else 0)
+        score_at = max(columns.scores(later, choices.min_score), default=None)
 
     def sort(line: int, row: list[str]) -> Row:
         cells = _cells(row)
@@ -188,13 +189,8 @@ def _id_column(columns: Columns, terms_at: int) -> int:
     for at in ids_like:
         if at > best and splits(columns.cells[at], columns.cells[best]):
             raise columns.doubt(best, at)
+    # A row that starts with a term may go on with its name, and then with all its proteins.
+    for at in filled[1:] if best > terms_at else ():
+        if mostly(ids.looks_like_id, columns.filled[at]) and not mostly(number, columns.filled[at]):
+            raise columns.doubt(best, at)
     return best
-
-
-def _score_column(columns: Columns, after: int, min_score: float | None) -> int | None:
-    """The last column of scores, as CAFA and DeepGO write them."""
-    column = max(columns.scores(range(after + 1, len(columns.cells)), min_score), default=None)
-    if column is not None and min_score is None and mostly(_E_VALUE.search, columns.filled[column]):
-        doubt = f"column {column + 1} could hold scores or E-values"
-        raise InputError(f"{doubt}: give --min-score 0 to keep every term, or a cut-off")
-    return column

@@ -38,7 +38,7 @@ _DAMAGED_TERM = re.compile(
 )
 _NO_TERM = "is not a GO id, which is GO: and seven digits"
 _NO_TERMS = re.compile(
-    r"\W*(?:|unknown|un(?:annotated|classified)|n\.?[ad]|none|no[ _].*|(?:EC[: ]?)?\d+(?:\.[\dn-]+){3})\W*",
+    r"\W*(?:|unknown|un(?:annotated|classified)|n\.?[ad]|none|no[ _].*|EC[: ].*|\d+(?:\.[\dn-]+){3})\W*",
     re.IGNORECASE,
 )
 _PMID_SEPARATOR = re.compile(r"(?:pmid|pubmed) ?[:=]?|[\s;,|]", re.IGNORECASE)

@@ -44,7 +44,7 @@ def read_table(collector: Collector, source: Opened, choices: Choices) -> Protei
     sheet = open_sheet(source, spellings, separator=tool.separator if tool else "")
     collector.notes = sheet.notes
     tool = tool or _shaped(["\t".join(cells) for _, cells in sheet.top[:200]])
-    if tool and (len(sheet.columns) < 2 or _shaped(["\t".join(sheet.header)])):
+    if tool and _goes_by_position(sheet, tool, choices):
         return _read_tools_rows(collector, sheet, tool, choices)
     if sheet.header:
         _skip_row_names(sheet)
@@ -101,6 +101,19 @@ def _has_marks(tool: Tool, header: list[str], rows: list[list[str]]) -> bool:
         bool(tool.marks)
         and all(map(columns.named, tool.marks.split()))
         and (not tool.shape or _has_shape(tool, ["\t".join(cells) for cells in rows]))
+    )
+
+
+def _goes_by_position(sheet: Sheet, tool: Tool, choices: Choices) -> bool:
+    """Whether rows of a tool's shape are as it wrote them, under any header that a user has added."""
+    if len(sheet.columns) < 2 or _has_shape(tool, ["\t".join(sheet.header)]):
+        return True
+    columns = Columns(tool.header.split(), [cells for _, cells in sheet.head])
+    is_changed = (
+        choices.id_column or choices.go_column or choices.folds_column or "locations" in sheet.columns
+    )
+    return not is_changed and any(
+        mostly(ids.has_term, columns.filled[at]) for at in columns.named(tool.terms)
     )
 
 

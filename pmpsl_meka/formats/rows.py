@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from operator import itemgetter
 
 from ..core import limits
@@ -14,12 +15,15 @@ from .collector import Collector, Entry
 from .layout import FLAGS, Layout, number
 from .locations import TOPIC
 from .sheet import MISSING, REMARKS, Row
+from .tools import ANY_TABLE
 from .tsv import unguard
 
 _FIELDS = {"comments": "locations", "locations": "locations", "pmids": "pmids", "sequence": "sequence"}
 _NEGATED = "Annotations left out because they are qualified NOT"
 _WORDS = "Rows with words in place of GO ids, which give no terms"
-_NO_PROTEINS = "Rows left out because they are no proteins"
+_SCORED_TERM = re.compile(r"(GO:\d{7}) ?[|(=:] ?([01]\.\d+)")
+#: A plant's gene symbol, such as PIP1;2, is none.
+_LIST_OF_IDS = re.compile(r"[\w.|-]++(?: ?[,;] ?(?:[A-Za-z]\w|\d{3})[\w.|-]*+)+")
 _WORD = re.compile(r"[^\s,;|]+")
 
 
@@ -48,14 +52,8 @@ class RowReader:
         self._term_columns = [*layout.terms, *(at for at in (*details, key) if at is not None)]
         self._id_columns = {0, *layout.ids, *(at for at, _ in layout.skip)}
         #: How many of a row's cells matter.
-        self.width = 1 + max(
-            *self._id_columns,
-            *self._term_columns,
-            *layout.roles.values(),
-            *layout.flags,
-            *layout.names,
-            *layout.aliases,
-        )
+        others = (layout.roles.values(), layout.flags, layout.names, layout.aliases)
+        self.width = 1 + max(chain(self._id_columns, self._term_columns, *others))
         collector.expects_repeats = layout.repeats
 
     def read(self, rows: Iterable[Row], fewest: int = 0) -> None:
@@ -85,12 +83,11 @@ class RowReader:
                     continue
                 if has_details:
                     self._add_details(entry, cells)
-                found, remark = terms(what(cells))
-                if found:
-                    if score_at is None or self._counts(cells[score_at], len(found)):
-                        entry.annotations += found
-                elif remark:
-                    counts[remark] += 1
+                found, remark, count = terms(what(cells))
+                if found and (score_at is None or self._counts(cells[score_at], len(found))):
+                    entry.annotations += found
+                if count:
+                    counts[remark] += count
             except InputError as error:
                 raise InputError.at(self.collector.path, line, str(error)) from None
 
@@ -133,8 +130,13 @@ class RowReader:
             self.counts["Rows of totals, skipped"] += 1
             return None
         if layout.skip and any(pattern.fullmatch(clean(cells[at])) for at, pattern in layout.skip):
-            self.counts[_NO_PROTEINS] += 1
+            self.counts["Rows left out because they are no proteins"] += 1
             return None
+        if not name and tool.marks:
+            self.counts["Rows left out because they have no id"] += 1
+            return None
+        if tool is ANY_TABLE and _LIST_OF_IDS.fullmatch(name):
+            raise InputError(f"{ids.quote(name)} names several proteins: give each its own row")
         if tool.id_part and (part := re.fullmatch(tool.id_part, name)):
             name = part[1]
         if not (layout.aliases or layout.names):
@@ -147,11 +149,11 @@ class RowReader:
         keyed = self.layout.keyed.get(role)
         return keyed is None or keyed[1].fullmatch(clean(cells[keyed[0]])) is not None
 
-    def _terms(self, said: str | tuple[str, ...]) -> tuple[list[Annotation], str]:
-        """A row's annotations, or why it has none."""
+    def _terms(self, said: str | tuple[str, ...]) -> tuple[list[Annotation], str, int]:
+        """A row's annotations, what is to be noted of it, and how many times."""
         layout = self.layout
         if not layout.terms:
-            return [], ""
+            return [], "", 0
         cells = dict(
             zip(self._term_columns, map(clean, [said] if isinstance(said, str) else said), strict=True)
         )
@@ -160,27 +162,34 @@ class RowReader:
             for role in ("aspect", "evidence", "qualifier")
         )
         if not self._gives("terms", cells):
-            return [], ""
+            return [], "", 0
         found: dict[str, str] = {}
-        remark = ""
+        has_words, low = False, 0
         for at, implied in layout.terms.items():
             text = cells[at]
             if layout.bare and text.isdecimal():
                 text = f"GO:{text:0>7}"
             terms = ids.parse_terms(text) if at in layout.strict else ids.find_terms(text)
             if not terms and at in layout.strict and not ids.says_no_terms(text):
-                self._words, remark = text, _WORDS
+                self._words, has_words = text, True
+            if scores := _SCORED_TERM.findall(text):
+                weak = {term for term, score in scores if float(score) < self.min_score}
+                terms, low = [pair for pair in terms if pair[0] not in weak], low + len(weak)
             for term, beside in terms:
                 found[term] = beside or implied or found.get(term) or ids.parse_aspect(aspect)
-        if not found:
-            return [], remark
+        if not (found or low):
+            return [], _WORDS, has_words
         self.has_terms = True
         if ids.is_negated(qualifier):
-            return [], _NEGATED
+            return [], _NEGATED, len(found)
         codes = ids.parse_evidence_codes(evidence)
         if len(found) > 1 and len(set(codes)) > 1:
             raise InputError("a row with several GO ids can have one evidence code only: use one row a term")
-        return [self.collector.annotation(*item, code) for item in found.items() for code in codes], ""
+        return (
+            [self.collector.annotation(*item, code) for item in found.items() for code in codes],
+            self._low,
+            low,
+        )
 
     def _add_details(self, entry: Entry, cells: list[str]) -> None:
         collector, layout = self.collector, self.layout

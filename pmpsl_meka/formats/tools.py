@@ -85,7 +85,7 @@ TOOLS = (
     Tool(
         "a GPAD 2 file",
         shape=rf"!\s*gpad?-version:\s*2|\w+:{_CELL}(not)?\t(RO|BFO):\d+\tGO:",
-        header="id negation relation_id GO",
+        header="id negation relation_id GO reference evidence",
         fewest=4,
         ids="id",
         id_part=r"(?:[^:]*:)?(.*)",
@@ -95,7 +95,7 @@ TOOLS = (
     Tool(
         "a GPAD file",
         shape=rf"!\s*gpad?-version|({_CELL}){{3}}GO:\d+\t{_CELL}ECO:",
-        header="database id qualifier GO",
+        header="database id qualifier GO reference evidence",
         fewest=4,
         ids="id",
         terms="go",
@@ -136,7 +136,7 @@ TOOLS = (
     _pannzer_anno(r"\w+", shape=""),
     Tool(
         "a Trinotate report",
-        marks="geneid geneontology(blast|pfam).*",
+        marks="geneid protid|.*top.*blast.*|geneontology(blast|pfam).* geneontology(blast.*|pfam)?",
         ids="protid transcriptid geneid",
         terms="geneontology.*",
     ),
@@ -204,7 +204,7 @@ TOOLS = (
     ),
     Tool(
         "a BioMart export",
-        marks=".*stableid(version)?|ensembl(gene|transcript|protein)id gotermaccession",
+        marks="gotermaccession",
         ids=" ".join(
             f"{kind}stableid|ensembl{kind}id {kind}stableidversion"
             for kind in ("protein", "transcript", "gene")
