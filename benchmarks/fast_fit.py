@@ -1,6 +1,6 @@
 """A fit and a 10-fold cross-validation of the fast engine, beside Meka and scikit-learn's forests.
 
-    python benchmarks/fast_fit.py [gneg human animal euk yeast growth]
+    python benchmarks/fast_fit.py [gneg human animal euk yeast growth sparse locations]
 
 All three run warm in this process, with all cores on offer. Meka fits on one core, as its command does, and
 runs its folds side by side. To save minutes, Meka and scikit-learn run only one fold for each core, and that
@@ -8,9 +8,11 @@ time is scaled to ten folds.
 """
 
 import sys
+import time
 import tracemalloc
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from sklearn.base import clone
@@ -24,6 +26,9 @@ from pmpsl_meka.models.java_rules import features_per_node
 from pmpsl_meka.models.meka import MekaRAkEL
 from pmpsl_meka.models.rakel import RAkELBase
 from pmpsl_meka.paper.benchmarks import BENCHMARKS
+
+#: Each file's number of labels.
+SPARSE_SETS = {"go/mulan/GnegativeGO-train": 8, "go/mulan/PlantGO-train": 12, "go/mulan/HumanGO-train": 14, "meka/mulan/medical": 45}
 
 
 @dataclass(eq=False)
@@ -99,9 +104,47 @@ def growth():
             print_row(kind, f"{len(rows):,}", seconds, megabytes, *figures[-1] / figures[0])
 
 
+def processor_time(call):
+    start = time.process_time()
+    call()
+    return time.process_time() - start
+
+
+def sparse():
+    """The first of ten folds, in processor time. Meka would take hours with 100 trees, so forests have 10."""
+    print_header("Set", "Rows", "Features", "Fast (s)", "Meka (s)", "Times Meka")
+    for name, labels in SPARSE_SETS.items():
+        data = read_arff(DATA / f"{name}.arff.gz", labels)
+        train, test = data[len(data) // 10 :], data[: len(data) // 10]
+        models, votes = [kind(k=min(labels, 8), m=2, trees=10) for kind in (FastRAkEL, MekaRAkEL)], []
+
+        def fold(model, train=train, test=test, votes=votes):
+            votes.append(model.fit(train.features, train.labels).decision_function(test.features))
+
+        for model in models:
+            fold(clone(model).set_params(m=1, trees=1))
+        ours, meka = (processor_time(partial(fold, model)) for model in models)
+        np.testing.assert_array_equal(votes[-2], votes[-1])
+        print_row(Path(name).name, *train.features.shape, ours, meka, meka / ours)
+
+
+def locations():
+    """10,000 rows with a coarse feature for each location, as the encodings give, in processor time."""
+    print_header("Locations", "Subsets", "Fit (s)", "For each subset (s)", "Predicting all rows (s)")
+    rng = np.random.default_rng(0)
+    FastRAkEL(trees=1).fit(np.eye(9), np.eye(9)).predict(np.eye(9))
+    for count in (20, 200):
+        Y = np.eye(count, dtype=bool)[rng.integers(count, size=10_000)]
+        X, model = np.round(0.5 * Y + rng.exponential(0.05, Y.shape), 2), FastRAkEL()
+        fit, predict = processor_time(partial(model.fit, X, Y)), processor_time(partial(model.predict, X))
+        print_row(count, len(model.subsets(count)), fit, fit / len(model.subsets(count)), predict)
+
+
 if __name__ == "__main__":
-    asked = sys.argv[1:] or [*BENCHMARKS, "yeast", "growth"]
-    if sets := [name for name in asked if name != "growth"]:
+    parts = {part.__name__: part for part in (growth, sparse, locations)}
+    asked = sys.argv[1:] or [*BENCHMARKS, "yeast", *parts]
+    if sets := [name for name in asked if name not in parts]:
         compare(sets)
-    if "growth" in asked:
-        growth()
+    for name in asked:
+        if name in parts:
+            parts[name]()

@@ -2,6 +2,9 @@
 
 import numpy as np
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+from pmpsl_meka.core.datasets import Column, Features
 
 AWKWARD = [
     0.0,
@@ -16,6 +19,23 @@ AWKWARD = [
     1e7,
     -(2.0**52),
     123456789012.345,
+]
+
+CATEGORIES = [
+    "",
+    "?",
+    "a b",
+    "a,b",
+    "{",
+    "it's",
+    '"',
+    "\\",
+    "5%",
+    "\t",
+    "\x1e",
+    "é",
+    "🧬",
+    *map(str, range(30)),
 ]
 
 COLUMNS = {
@@ -63,7 +83,26 @@ def problems(draw, rows, trees):
     return X, Y, options
 
 
+@st.composite
+def other_forms(draw, problems):
+    """A problem with sparse rows, nominal features or both. Some categories are rare or have no row."""
+    X, Y, options = draw(problems)
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    X = np.tile(X, draw(st.sampled_from([1, 1, 12])))
+    sparse, columns = draw(st.booleans()), []
+    counts = draw(st.sampled_from([[0, 2, 3, 7], [1, 2], [3, 4], [0, 40], [0] if sparse else [5]]))
+    for number, count in enumerate(rng.choice(counts, X.shape[1])):
+        names = tuple(rng.permutation(CATEGORIES)[:count].tolist())
+        columns.append(Column(f"f{number}", names or None))
+        if count:
+            X[:, number] = (np.floor(X[:, number] * rng.choice([1, 3, count])) + rng.integers(count)) % count
+    X *= rng.random(X.shape) < rng.choice(draw(st.sampled_from([[1], [0.03], [0.01, 0.3, 1]])), X.shape[1])
+    return Features(csr_array(X) if sparse else X, tuple(columns)), Y, options
+
+
 def refitted(model, X, Y, rows):
     """The jackknife by its definition."""
-    fits = (model.fit(np.delete(X, row, 0), np.delete(Y, row, 0)).decision_function(X[[row]]) for row in rows)
-    return np.concatenate(list(fits))
+    others = {row: np.delete(np.arange(len(Y)), row) for row in rows}
+    return np.concatenate(
+        [model.fit(X[others[row]], Y[others[row]]).decision_function(X[[row]]) for row in rows]
+    )

@@ -41,8 +41,8 @@ def with_value(value):
     ("features", "options", "reason"),
     [
         (X, {"base": "j48"}, "only the forest as base learner, not j48"),
-        (csr_array(X), {}, "sparse"),
-        (Features(X, (*NAMES[:2], Column("c", ("x", "y")))), {}, "feature c is nominal"),
+        (Features(csr_array(with_value(np.nan).values), NAMES), {}, "b in row 5 is missing"),
+        (Features(X, (*NAMES[:2], Column("c", ("x", "y")))), {}, "c in row 1 is none of its categories"),
         (with_value(np.nan), {}, "b in row 5 is missing"),
         (with_value(-np.inf), {}, "b in row 5 is infinite"),
         (with_value(1e17), {}, "b in row 5 is infinite or beyond"),

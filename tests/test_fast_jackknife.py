@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from fast_tables import make_table, problems, refitted
+from fast_tables import make_table, other_forms, problems, refitted
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
@@ -15,10 +15,14 @@ from pmpsl_meka.paper.benchmarks import benchmark
 RESULT_FILES = {"gneg": range(2, 9), "human": (2, 9, 14), "animal": (3, 8, 20), "euk": (5, 8, 22)}
 
 
+PROBLEMS = problems(rows=st.integers(4, 40) | st.integers(150, 600), trees=st.integers(1, 4))
+
+
+@pytest.mark.parametrize("kind", [PROBLEMS, other_forms(PROBLEMS)], ids=["dense numbers", "other forms"])
 @settings(max_examples=60)
-@given(problems(rows=st.integers(4, 40) | st.integers(150, 600), trees=st.integers(1, 4)), st.data())
-def test_it_equals_refitting(problem, data):
-    X, Y, options = problem
+@given(data=st.data())
+def test_it_equals_refitting(kind, data):
+    X, Y, options = data.draw(kind)
     Y[2], Y[3] = True, False
     first = data.draw(st.integers(0, len(X) - 1))
     rows = np.arange(first, len(X), data.draw(st.sampled_from([1, 1, 3, 70])))[:60]

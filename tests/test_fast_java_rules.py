@@ -74,3 +74,11 @@ def test_covering_subsets_are_those_of_the_least_m_that_leaves_no_label_out(labe
     assert subsets.tolist() == java_rules.label_subsets(labels, k, len(subsets), seed).tolist()
     assert len(np.unique(subsets)) == labels
     assert len(subsets) == m or (len(subsets) > m and len(np.unique(subsets[:-1])) < labels)
+
+
+@given(st.text("ab ?{},'\"\\%\t\n\r\x1e", max_size=3) | st.text())
+@calls_java
+def test_categories_print_and_hash_as_in_weka(text):
+    assert java_rules.quoted(text) == str(java_class("weka.core.Utils").quote(text))
+    java = java_class("java.lang.String")(text)
+    assert java_rules.string_hash(text) == (java.hashCode(), java.length())

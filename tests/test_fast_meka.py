@@ -2,23 +2,26 @@
 
 import numpy as np
 import pytest
-from fast_tables import COLUMNS, make_table, problems, refitted
+from fast_tables import COLUMNS, make_table, other_forms, problems, refitted
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from pmpsl_meka.core.datasets import Features
 from pmpsl_meka.core.errors import InputError, MekaError
 from pmpsl_meka.formats.arff import read_arff
 from pmpsl_meka.models.fast import FastRAkEL
 from pmpsl_meka.models.meka import MekaRAkEL
+from pmpsl_meka.models.verification import check_fit, check_jackknife
 
 
 def assert_same_votes(X, Y, queries=None, **options):
     if queries is None:  # The rows themselves, rows mixed from their values, and points on the thresholds.
         mixed = np.random.default_rng(0).permuted(X[:100], axis=0)
         queries = np.concatenate([X[:100], mixed, (X[:100] + mixed) / 2])
-    expected = MekaRAkEL(**options).fit(X, Y).decision_function(queries)
-    assert_array_equal(FastRAkEL(**options).fit(X, Y).decision_function(queries), expected)
+    meka, fast = MekaRAkEL(**options).fit(X, Y), FastRAkEL(**options).fit(X, Y)
+    assert_array_equal(fast.decision_function(queries), meka.decision_function(queries))
+    check_fit(fast, meka, Features.of(X), "a test")
 
 
 @settings(max_examples=150)
@@ -26,6 +29,31 @@ def assert_same_votes(X, Y, queries=None, **options):
 def test_generated_tables(problem):
     X, Y, options = problem
     assert_same_votes(X, Y, **options)
+
+
+@settings(max_examples=150)
+@given(other_forms(problems(rows=st.integers(2, 12) | st.integers(13, 300), trees=st.integers(1, 4))))
+def test_sparse_rows_and_nominal_features(problem):
+    X, Y, options = problem
+    mixed = Features(np.random.default_rng(0).permuted(X.dense()[:100], axis=0), X.columns)
+    assert_same_votes(X, Y, X[:100].followed_by(mixed), **options)
+
+
+@settings(max_examples=40)
+@given(other_forms(problems(rows=st.integers(5, 40), trees=st.integers(1, 2))), st.integers(0, 40))
+def test_jackknife_of_sparse_rows_and_nominal_features(problem, row):
+    X, Y, options = problem
+    Y[2], Y[3] = True, False
+    check_jackknife(FastRAkEL(**options), X, Y, [row % len(X)], "a test")
+
+
+@pytest.mark.parametrize(
+    ("name", "labels"),
+    [("go/mulan/VirusGO-train.arff.gz", 6), ("meka/mulan/medical.arff.gz", 45), ("meka/mulan/flags.arff", 7)],
+)
+def test_mulans_sets(shared, name, labels):
+    data = read_arff(shared / name, labels)
+    assert_same_votes(data.features[::2], data.labels[::2], data.features[1::2], k=6, m=2, trees=3)
 
 
 @pytest.mark.parametrize("kind", COLUMNS)

@@ -28,7 +28,7 @@ def break_seeds(monkeypatch, trees, rows):
     right = training.Bagging.first_state
 
     def first_state(self, number, *rest):
-        return right(self, number, *rest) ^ (number in trees and self.table.codes.shape[1] in rows) << 20
+        return right(self, number, *rest) ^ (number in trees and len(self.X) in rows) << 20
 
     monkeypatch.setattr(training.Bagging, "first_state", first_state)
 
@@ -37,7 +37,7 @@ def break_bags(monkeypatch, trees, rows):
     right = training.Bagging.fill_bag
 
     def fill_bag(self, number, bag):
-        right(self, number + (number in trees and self.table.codes.shape[1] in rows), bag)
+        right(self, number + (number in trees and len(self.X) in rows), bag)
 
     monkeypatch.setattr(training.Bagging, "fill_bag", fill_bag)
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..core.datasets import Floats, Indices
+from ..core.datasets import Features, Floats, Indices
 
 #: From here up, the digits that Java prints for a number are no longer the shortest that identify it.
 PRINTABLE_LIMIT = 2.0**53
@@ -20,6 +20,9 @@ SMALLEST_GAIN = 1e-6
 _MULTIPLIER = 0x5DEECE66D
 _STATE_MASK = 2**48 - 1
 _INT_MASK = 2**32 - 1
+_ESCAPES = str.maketrans(
+    {mark: f"\\{mark}" for mark in "\\'\"%"} | {"\t": r"\t", "\n": r"\n", "\r": r"\r", "\x1e": r"\u001E"}
+)
 
 
 def random_state(seed: int) -> int:
@@ -98,10 +101,37 @@ def number_text(number: float) -> str:
     return text.rstrip("0").rstrip(".")
 
 
-def class_text(positions: Sequence[int]) -> str:
-    """A class as Weka prints it in a row: in quotes if it holds a comma."""
-    text = str(list(positions))
-    return f"'{text}'" if "," in text else text
+def quoted(text: str) -> str:
+    """A category as Weka prints it."""
+    escaped = text.translate(_ESCAPES)
+    return f"'{escaped}'" if escaped != text or text in ("", "?") or set(text) & set("{}, ") else text
+
+
+def row_text_start(positions: Sequence[int], number: int, sparse: bool) -> str:
+    """A row's text up to the end of its class, which has this ``number``. A sparse row leaves out each 0."""
+    if not sparse:
+        return quoted(str(list(positions)))
+    return f"{{0 {quoted(str(list(positions)))}" if number else "{"
+
+
+def features_text(features: Features, row: int) -> str:
+    """The rest of a row's text, with a comma before each value."""
+
+    def text(feature: int, value: float) -> str:
+        categories = features.columns[feature].categories
+        return number_text(value) if categories is None else quoted(categories[int(value)])
+
+    if not features.sparse:
+        return "".join(f",{text(*cell)}" for cell in enumerate(features.values[row].tolist()))
+    listed = slice(*features.values.indptr[row : row + 2])
+    cells = zip(features.values.indices[listed].tolist(), features.values.data[listed].tolist(), strict=True)
+    return "".join(f",{feature + 1} {text(feature, value)}" for feature, value in cells) + "}"
+
+
+def string_hash(text: str) -> tuple[int, int]:
+    """Java's hash and length of a string, which both go by UTF-16 units."""
+    units = np.frombuffer(text.encode("utf-16-le", "surrogatepass"), "<u2").tolist()
+    return polynomial_hash(units, 0), len(units)
 
 
 def polynomial_hash(items: Iterable[int], start: int) -> int:

@@ -4,19 +4,19 @@ Equal votes show little: encoded features are so coarse that forests vote alike 
 node of every tree is compared.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ..core.datasets import Bools, Features, Indices
+from ..core.datasets import Bools, Features, Floats, Indices
 from ..core.errors import VerificationError
 from ..core.parallel import stop_if_cancelled
-from ..java.jvm import calls_java, java_class
+from ..java.jvm import calls_java
 from .fast import FastRAkEL, Forests
 from .meka import MekaRAkEL
+from .weka_trees import Level, read_field
 
 #: The folds that run before a checked one, so that it inherits nodes from them as in a whole jackknife.
 _FOLDS_BEFORE = 20
@@ -28,11 +28,12 @@ _MEKA_TREES = 2
 def check_fit(fast: FastRAkEL, meka: MekaRAkEL, features: Features, where: str) -> None:
     """Raise VerificationError unless two fits on ``features`` have the same subsets, classes and trees."""
     forests, rakel = fast.forests_, meka.classifier_
-    subsets = np.array([list(subset) for subset in _read(rakel, "kMap")])
+    subsets = np.array([list(subset) for subset in read_field(rakel, "kMap")])
     _, places, repeats = np.unique(subsets, axis=0, return_inverse=True, return_counts=True)
     if not np.array_equal(repeats, forests.repeats) or forests.feature_count != features.shape[1]:
         raise _differs(where, "the subsets or the features")
-    templates, java_forests = _read(rakel, "m_InstancesTemplates"), _read(rakel, "m_Classifiers")
+    templates, java_forests = read_field(rakel, "m_InstancesTemplates"), read_field(rakel, "m_Classifiers")
+    categories = np.array([len(column.categories or ()) for column in features.columns])
     for number, place in enumerate(places.ravel()):
         labels = np.zeros_like(forests.class_labels[place])
         names = [str(name) for name in templates[number].classAttribute().enumerateValues()]
@@ -40,7 +41,8 @@ def check_fit(fast: FastRAkEL, meka: MekaRAkEL, features: Features, where: str) 
             row[subsets[number][np.array(name.strip("[]").replace(",", " ").split(), int)]] = True
         if len(names) > len(labels) or not np.array_equal(labels, forests.class_labels[place]):
             raise _differs(where, f"the classes of subset {number + 1}")
-        if not _same_trees(forests, forests.roots[place], _read(java_forests[number], "m_Classifiers")):
+        java_trees = read_field(java_forests[number], "m_Classifiers")
+        if not _same_trees(forests, forests.roots[place], java_trees, categories):
             raise _differs(where, f"the trees of subset {number + 1}")
 
 
@@ -82,83 +84,45 @@ def _differs(where: str, what: str) -> VerificationError:
     )
 
 
-def _same_trees(forests: Forests, slots: Indices, java_trees: Any) -> bool:
-    """Go down all of a forest's trees together, one level at a time.
-
-    Java's streams read each level's fields, since a call from Python for each node would outlast the fit.
-    """
-    stream = java_class("java.util.Arrays").stream
-    nodes = java_class("java.lang.Object")[:]([_read(tree, "m_Tree") for tree in java_trees])
-    attribute, threshold, children, weights = _node_readers(nodes[0].getClass())
+def _same_trees(forests: Forests, slots: Indices, java_trees: Any, categories: Indices) -> bool:
+    """Go down all of a forest's trees together, one level at a time."""
+    level = Level.roots(java_trees)
     while len(slots):
         stop_if_cancelled()
         features = forests.features[slots]
-        # Weka's first attribute is the class, and a leaf's is -1.
-        expected = np.where(features < 0, -1, features + 1)
-        if not np.array_equal(stream(nodes).mapToInt(attribute).toArray(), expected):
+        if not np.array_equal(level.features(), features.clip(-1)):
             return False
-        splits, leaves = slots[features >= 0], slots[features < 0]
-        thresholds = np.asarray(stream(nodes).mapToDouble(threshold).toArray())
-        if not np.array_equal(thresholds[features >= 0], forests.values[splits]):
+        splits, counts = slots[features >= 0], categories[features[features >= 0]]
+        if not np.array_equal(
+            level.thresholds()[features >= 0][counts == 0], forests.values[splits[counts == 0]]
+        ):
             return False
-        if len(leaves) and not _same_leaves(forests, leaves, weights(stream(nodes))):
+        if (features < 0).any() and not _same_leaves(forests, slots[features < 0], level.leaf_weights()):
             return False
-        slots = np.column_stack([splits + 1, splits + forests.skips[splits]]).ravel()
-        nodes = children(stream(nodes))
+        slots, level = _children(forests, splits, counts), level.children()
     return True
 
 
-def _same_leaves(forests: Forests, leaves: Indices, java_weights: Any) -> bool:
-    weights = np.asarray(java_weights).reshape(len(leaves), -1)
+def _children(forests: Forests, splits: Indices, categories: Indices) -> Indices:
+    """The slots of Weka's children: two for a numeric split, and where each category ends up for another."""
+    counts = np.where(categories, categories, 2)
+    parents, branches = np.repeat(splits, counts), _positions(counts)
+    nominal = np.repeat(categories > 0, counts)
+    slots = np.where(nominal, parents, parents + np.where(branches, forests.skips[parents], 1))
+    while (halving := nominal & (forests.features[slots] == forests.features[parents])).any():
+        slots += halving * np.where(branches < forests.values[slots], 1, forests.skips[slots])
+    return slots
+
+
+def _same_leaves(forests: Forests, leaves: Indices, weights: Floats) -> bool:
     rows, classes = np.nonzero(weights)
     sizes = forests.skips[leaves] + 1
-    slots = np.repeat(leaves - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+    slots = np.repeat(leaves, sizes) + _positions(sizes)
     return np.array_equal(classes, -1 - forests.features[slots]) and np.array_equal(
         weights[rows, classes] / weights.sum(axis=1)[rows], forests.values[slots]
     )
 
 
-@cache
-def _node_readers(node_class: Any) -> tuple[Any, Any, Callable[[Any], Any], Callable[[Any], Any]]:
-    """Java functions for a node's attribute and threshold, and readers of a stream's children and weights."""
-    handles = java_class("java.lang.invoke.MethodHandles")
-    lookup = handles.publicLookup()
-
-    def function(kind: str, handle: Any) -> Any:
-        interface = java_class(f"java.util.function.{kind}")
-        return java_class("java.lang.invoke.MethodHandleProxies").asInterfaceInstance(interface, handle)
-
-    def getter(name: str) -> Any:
-        return lookup.unreflectGetter(_field(node_class, name))
-
-    def method(owner: str, name: str, argument: str) -> Any:
-        return lookup.unreflect(java_class(owner).class_.getMethod(name, java_class(argument)))
-
-    def piped(kind: str, name: str, then: Any) -> Any:
-        field = getter(name)
-        field = field.asType(field.type().changeReturnType(then.type().parameterType(0)))
-        return function(kind, handles.filterReturnValue(field, then))
-
-    is_leaf = piped("Predicate", "m_Successors", method("java.util.Objects", "isNull", "java.lang.Object"))
-    children = piped("Function", "m_Successors", method("java.util.Arrays", "stream", "[Ljava.lang.Object;"))
-    weights = piped("Function", "m_ClassDistribution", method("java.util.Arrays", "stream", "[D"))
-    return (
-        function("ToIntFunction", getter("m_Attribute")),
-        function("ToDoubleFunction", getter("m_SplitPoint")),
-        lambda nodes: nodes.filter(is_leaf.negate()).flatMap(children).toArray(),
-        lambda nodes: nodes.filter(is_leaf).flatMapToDouble(weights).toArray(),
-    )
-
-
-def _read(java_object: Any, name: str) -> Any:
-    return _field(java_object.getClass(), name).get(java_object)
-
-
-@cache
-def _field(owner: Any, name: str) -> Any:
-    """A field of a class or its ancestors. Meka and Weka have no public way to their trees."""
-    for field in owner.getDeclaredFields():
-        if field.getName() == name:
-            field.setAccessible(True)
-            return field
-    return _field(owner.getSuperclass(), name)
+def _positions(counts: Indices) -> Indices:
+    """0, 1, 2 and so on, as far as each count in turn."""
+    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

@@ -1,12 +1,13 @@
 """The arrays that the kernels read and work in."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ...core.datasets import Floats
-from ...core.parallel import stop_if_cancelled
-from ..java_rules import features_per_node, whole_logs
+from ..java_rules import features_per_node
+
+if TYPE_CHECKING:
+    from .table import Table
 
 #: NumPy's type hints take an array indexed by another array's element for a slice.
 Array = Any
@@ -32,14 +33,18 @@ def _record(whole: str, real: str = "") -> np.dtype[Any]:
 #: A node holds ``order[start:end]``, and sends the codes below ``cut`` to its lower side. It is right for all
 #: folds before ``expiry``. ``stamp`` is its identity, ``lower`` and ``upper`` are its children's, and
 #: ``turn`` is that of the random draws it was made with, or 0 for a pure leaf, which makes none.
-NODE = _record("start middle end feature cut expiry stamp lower upper turn parent label slot", "threshold")
+#: A split by categories is a tree of halvings, whose nodes have those from ``low`` up to ``high``.
+NODE = _record(
+    "start middle end feature cut expiry stamp lower upper turn parent label slot low high", "threshold"
+)
 #: The t-th search of a tree: the generator's state before it, how many features it drew, and its identity.
 TURN = _record("state draws stamp")
 #: A row that leaves a node (a negative weight) or joins it in a coming fold, and the weights of its class and
 #: of the node just before. ``bar`` is the cost that other splits must exceed just after.
 CHANGE = _record("fold row label weight class_weight node_weight bar code")
 #: The node being searched, and its best split so far: after entry ``entry`` of the feature in ``slot``.
-SEARCH = _record("rows classes weight upcoming draws slot entry cost base_cost", "gain")
+#: ``number`` counts the searches, and ``branches`` is the most that any of the tried features has.
+SEARCH = _record("number branches rows classes weight upcoming draws slot entry cost base_cost", "gain")
 #: A feature that the node has drawn: its number of entries, and the least cost of a split on it.
 TRIED = _record("feature entries cost")
 #: The tree's fold, the nodes last walked, the last stamp given out, and the work done since the last pause.
@@ -47,39 +52,13 @@ TRIED = _record("feature entries cost")
 PROGRESS = _record("fold whole nodes stamp work")
 
 
-class Table(NamedTuple):
-    """Features as codes: ``codes[f, row]`` is the rank of the row's value among feature f's distinct values.
-
-    Those are ``values[starts[f]:starts[f + 1]]``. ``xlogx`` is Weka's x ln x; ``costs`` is that in cost
-    units.
-    """
-
-    codes: Array
-    values: Floats
-    starts: Array
-    xlogx: Floats
-    costs: Array
-
-    @classmethod
-    def of(cls, X: Floats) -> "Table":
-        codes = np.empty(X.T.shape, np.uint32)
-        values = []
-        for feature, column in enumerate(X.T):
-            stop_if_cancelled()
-            distinct, codes[feature] = np.unique(column, return_inverse=True)
-            values.append(distinct)
-        logs = whole_logs(len(X) // 1024 * 1024 + 2048)  # Room for a row that joins before another leaves.
-        xlogx = np.arange(len(logs)) * logs
-        starts = np.cumsum([0, *map(len, values)])
-        return cls(codes, np.concatenate(values), starts, xlogx, np.rint(xlogx / COST_UNIT).astype(np.int64))
-
-
 class Tree(NamedTuple):
     """One tree at a time, with its nodes in depth-first order.
 
     ``bag`` holds the draws of each position in the training set, and ``weights`` those of each row in the
     present fold. ``windows[t]`` is Weka's array of feature indices before the t-th search. The last
-    window and turn hold what the latest search left, and the last node stands above the root.
+    window and turn hold what the latest search left, and the last node stands above the root. A fit goes back
+    to no search, so it has only one window.
     """
 
     labels: Array
@@ -93,19 +72,18 @@ class Tree(NamedTuple):
     progress: Array
 
     @classmethod
-    def sized(cls, table: Table, labels: Array) -> "Tree":
-        features, rows = table.codes.shape
-        windows = np.empty((rows + 2, features), np.uint32)
-        windows[0] = np.arange(features)
+    def sized(cls, table: "Table", labels: Array, jackknife: bool) -> "Tree":
+        rows = len(labels)
+        nodes = 2 * rows * (1 + 2 * int(table.branches.max()).bit_length()) + 1
         return cls(
             labels=labels.astype(np.uint32),
             bag=np.zeros(rows + 1, np.uint32),
             weights=np.zeros(rows + 1, np.uint32),
             order=np.zeros(rows + 1, np.uint32),
-            nodes=np.zeros(2 * rows + 1, NODE),
-            stack=np.zeros(rows + 1, np.int64),
+            nodes=np.zeros(nodes, NODE),
+            stack=np.zeros(nodes, np.int64),
             turns=np.zeros(rows + 2, TURN),
-            windows=windows,
+            windows=np.empty((rows + 2 if jackknife else 1, len(table.codes)), np.uint32),
             progress=np.zeros(1, PROGRESS),
         )
 
@@ -118,8 +96,13 @@ class Scratch(NamedTuple):
     tried feature has a slot in ``entries``, and in ``costs`` for the split after each entry. ``lower`` is
     the class weights below a split. ``tally`` (weights by the subset's class numbers), ``marks`` (a bit for
     each of those in use) and ``cells`` are all zero between uses.
+
+    ``codes`` is a dense table's own, or one line for a sparse feature. With a sparse table, ``searched`` is
+    the number of the last search that had each row.
     """
 
+    codes: Array
+    searched: Array
     rows: Array
     tags: Array
     labels: Array
@@ -137,11 +120,12 @@ class Scratch(NamedTuple):
     search: Array
 
     @classmethod
-    def sized(cls, table: Table, classes: int) -> "Scratch":
-        features, rows = table.codes.shape
-        slots = features_per_node(features)
+    def sized(cls, table: "Table", rows: int, classes: int) -> "Scratch":
+        slots = features_per_node(len(table.codes))
         labels, places, totals, lower, tally = np.zeros((5, classes + 1), np.uint32)
         return cls(
+            codes=table.codes if table.codes.size else np.zeros((1, rows), np.uint32),
+            searched=np.zeros(rows, np.int64),
             rows=np.zeros(rows + 1, np.uint32),
             tags=np.zeros(rows + 1, np.int64),
             labels=labels,

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.datasets import Bools, Indices
 from ...core.errors import InputError
-from ..java_rules import UnrepeatableOrder, class_text, hash_map_order, polynomial_hash
+from ..java_rules import UnrepeatableOrder, hash_map_order, polynomial_hash
 from .checks import refusal
 
 
@@ -58,10 +58,6 @@ class Classes:
         """The same classes, with those in ``order`` first."""
         order = order + sorted(set(range(len(self.members))) - set(order))
         return Classes(self.subset, [self.members[c] for c in order], np.argsort(order)[self.of_rows])
-
-    def text_hash(self, row: int) -> int:
-        """Java's hash of a row's class as Weka prints it."""
-        return polynomial_hash(class_text(self.members[self.of_rows[row]]).encode(), 0)
 
     def labels(self, count: int) -> Bools:
         """The labels of each class, of shape (classes, count)."""

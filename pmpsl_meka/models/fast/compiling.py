@@ -10,20 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.cpython.unsafe import numbers
-from numba.extending import register_jitable
+from numba.extending import intrinsic, register_jitable
 
 from ...core.jit import compiled
 from .. import java_rules
 
 Kernel = Callable[..., Any]
 
-#: Numba tests each signed index for being negative. The hot loops spare it that.
-unsigned: Kernel = numba.uint64
 signed: Kernel = numba.int64
-trailing_zeros: Kernel = numbers.trailing_zeros
 
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _SOURCES = [Path(java_rules.__file__), *sorted(Path(__file__).parent.glob("*.py"))]
 _DIGEST = hashlib.sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
 
@@ -39,6 +35,16 @@ def kernel(function: Kernel) -> Kernel:
     function.__qualname__ += f"_{_DIGEST}"
     return compiled(function, **_OPTIONS)
 
+
+def _trailing_zeros(typing: Any, bits: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(numba.boolean, False))
+
+    return bits(bits), build
+
+
+#: The position of a number's lowest set bit, as one instruction.
+trailing_zeros: Kernel = intrinsic(_trailing_zeros)
 
 for _rule in (java_rules.advance, java_rules.next_below, java_rules.next_bag_row):
     step(_rule)

@@ -1,7 +1,10 @@
 """A node's rows as entries: (value, class, weight) in ascending order of one feature's value."""
 
-from .arrays import CELLS, CLASS_SHIFT, CODE_SHIFT, FIELD_MASK, Array, Record, Scratch, Table, Tree
-from .compiling import signed, step, trailing_zeros, unsigned
+from ...core.jit import unsigned
+from .arrays import CELLS, CLASS_SHIFT, CODE_SHIFT, FIELD_MASK, Array, Record, Scratch, Tree
+from .columns import is_sparse, load, plainly_zero
+from .compiling import signed, step, trailing_zeros
+from .table import Table
 
 _RADIX_BITS = 6
 _FEW_ROWS = 24
@@ -68,17 +71,26 @@ def _number_classes(scratch: Scratch) -> None:
 
 
 @step
-def tag_rows(tree: Tree, scratch: Scratch) -> None:
+def tag_rows(table: Table, tree: Tree, scratch: Scratch) -> None:
     """Look up each row's class and weight once, for all the features to come."""
     for i in range(scratch.search[0].rows):
         row = scratch.rows[i]
         scratch.tags[i] = scratch.places[tree.labels[row]] << CLASS_SHIFT | tree.weights[row]
+    if is_sparse(table):
+        scratch.search[0].number += 1
+        for i in range(scratch.search[0].rows):
+            scratch.searched[scratch.rows[i]] = scratch.search[0].number
 
 
 @step
 def list_entries(table: Table, scratch: Scratch, feature: int, entries: Array) -> int:
     """Fill ``entries`` for one feature, and return their number."""
-    search, codes = scratch.search[0], table.codes[feature]
+    search = scratch.search[0]
+    if is_sparse(table) and plainly_zero(table, scratch, feature):
+        for label in range(search.classes):
+            entries[label] = table.zeros[feature] << CODE_SHIFT | label << CLASS_SHIFT | scratch.totals[label]
+        return search.classes
+    codes = scratch.codes[load(table, scratch, feature, scratch.rows[: search.rows])]
     values = table.starts[feature + 1] - table.starts[feature]
     class_bits = _bit_length(search.classes - 1)
     if values << class_bits <= min(CELLS, _CELLS_PER_ROW * search.rows):

@@ -6,10 +6,13 @@ advance, and a node that has just been searched can play the coming changes agai
 An expiry that is too early costs a search; it is never too late.
 """
 
-from .arrays import LEAF, NEVER, Record, Scratch, Table, Tree
-from .compiling import signed, step, trailing_zeros, unsigned
+from ...core.jit import unsigned
+from .arrays import LEAF, NEVER, Record, Scratch, Tree
+from .columns import code_at
+from .compiling import signed, step, trailing_zeros
 from .entries import class_of, code_of, weight_of
 from .splitting import rounding_slack, smallest_saving
+from .table import Table
 
 #: A node with fewer rows is searched again at its first change, which costs less than playing changes.
 _ROWS_WORTH_PLAYING = 60
@@ -22,14 +25,17 @@ def find_expiry(table: Table, tree: Tree, scratch: Scratch, node: Record, limit:
     """The first fold, up to ``limit``, in which the node just searched may turn out otherwise."""
     search, changes = scratch.search[0], scratch.changes
     count = _list_changes(tree, scratch, limit)
-    if search.classes == 1:
+    if search.classes == 1 and node.feature == LEAF:
         for i in range(count):
             if changes[i].label != node.label:
                 return changes[i].fold
         return limit
     if not count:
         return limit
-    if node.feature == LEAF or search.draws > len(scratch.tried) or search.rows < _ROWS_WORTH_PLAYING:
+    playable = (
+        node.feature != LEAF and node.turn != 0 and search.draws <= len(scratch.tried) and not search.branches
+    )
+    if not playable or search.rows < _ROWS_WORTH_PLAYING:
         return changes[0].fold
     if not node.expiry:
         limit = min(limit, tree.progress[0].fold + _FOLDS_FOR_A_NEW_NODE)
@@ -96,7 +102,7 @@ def _start_feature(table: Table, scratch: Scratch, slot: int, count: int, classe
     for label in range(classes):
         scratch.lower[label] = 0
     for i in range(count):
-        scratch.changes[i].code = table.codes[scratch.tried[slot].feature, scratch.changes[i].row]
+        scratch.changes[i].code = code_at(table, scratch.tried[slot].feature, scratch.changes[i].row)
 
 
 @step

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.datasets import Floats
+from ...core.datasets import Features, Floats, Indices
 from ...core.errors import InputError
 from ...core.parallel import parallel_map, stop_if_cancelled
-from .checks import query_values
+from .checks import query_features
 
-#: A thread predicts this many rows at once, or fewer if rows times classes would exceed the sums.
-_BLOCK_ROWS, _BLOCK_SUMS = 2048, 2**22
+#: A thread predicts this many rows at once, or fewer if their features or sums would exceed the cells.
+_BLOCK_ROWS, _BLOCK_CELLS = 2048, 2**22
 #: Each array's type and number of dimensions.
 _LAYOUT = {
     "features": ("int32", 1),
@@ -32,7 +32,8 @@ class Forests:
 
     A split has its feature in ``features`` and its threshold in ``values``. A smaller value goes on to the
     next slot, any other ``skips`` slots ahead. A leaf takes a slot for each of its classes, with -1 - class
-    in ``features``, the class's share in ``values`` and the leaf's further slots in ``skips``.
+    in ``features``, the class's share in ``values`` and the leaf's further slots in ``skips``. A split by
+    categories is stored as splits that halve their positions.
 
     :param roots: the first slot of each tree, of shape (forests, trees)
     :param class_labels: the labels that each class votes for, of shape (forests, most classes, labels)
@@ -49,22 +50,24 @@ class Forests:
 
     def votes(self, X: Any) -> Floats:
         """Meka's vote counts, of shape (rows, labels)."""
-        rows = query_values(X)
+        rows = query_features(X)
         if rows.shape[1] != self.feature_count:
             raise InputError(
                 f"the model has {self.feature_count} features, but the rows have {rows.shape[1]}"
             )
-        block_rows = min(_BLOCK_ROWS, _BLOCK_SUMS // self.class_labels.shape[1] + 1)
-        blocks = np.array_split(rows, len(rows) // block_rows + 1)
-        return np.concatenate(parallel_map(self._block_votes, blocks))
+        size = min(_BLOCK_ROWS, _BLOCK_CELLS // max(self.class_labels.shape[1], self.feature_count) + 1)
+        blocks = np.array_split(np.arange(len(rows)), len(rows) // size + 1)
+        voted = [np.flatnonzero(labels.any(axis=0)) for labels in self.class_labels]
+        return np.concatenate(parallel_map(lambda block: self._block_votes(rows[block], voted), blocks))
 
-    def _block_votes(self, rows: Floats) -> Floats:
+    def _block_votes(self, block: Features, voted: list[Indices]) -> Floats:
+        """``voted`` is the labels that each forest has, which are few of many."""
         from .voting import Ballot, add_leaves
 
-        rows = np.array(rows)  # A read-only array would need kernels of its own.
+        rows = block.dense()
         _, classes, labels = self.class_labels.shape
         votes, work = np.zeros((len(rows), labels)), np.empty((2, len(rows)), np.uint64)
-        for roots, class_labels, repeats in zip(self.roots, self.class_labels, self.repeats, strict=True):
+        for forest, (roots, own) in enumerate(zip(self.roots, voted, strict=True)):
             ballot = Ballot(len(rows), classes, len(roots))
             for root in roots.tolist():
                 if not len(ballot.open):
@@ -72,7 +75,7 @@ class Forests:
                 stop_if_cancelled()
                 add_leaves(self.features, self.values, self.skips, root, rows, ballot.open, work, ballot.sums)
                 ballot.count_tree()
-            votes += repeats * class_labels[ballot.winners]
+            votes[:, own] += self.repeats[forest] * self.class_labels[forest][:, own][ballot.winners]
         return votes
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:

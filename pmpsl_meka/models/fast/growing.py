@@ -4,12 +4,15 @@ All of a tree's searches share one generator, so a node depends on how many feat
 drew. A node is kept if its parent's split still stands, its draws are the same, and it has not expired.
 """
 
+from ...core.jit import unsigned
 from ..java_rules import next_bag_row
-from .arrays import HORIZON, LEAF, Array, Record, Scratch, Table, Tree
-from .compiling import kernel, step, unsigned
+from .arrays import HORIZON, LEAF, Array, Record, Scratch, Tree
+from .columns import code_at, load
+from .compiling import kernel, step
 from .entries import gather
 from .expiry import find_expiry
-from .splitting import find_split, place_split
+from .splitting import copy_window, find_split, halving, place_split
+from .table import Table
 
 #: Rows handled before a kernel gives Python a turn: about a tenth of a second.
 _WORK_BETWEEN_PAUSES = 10_000_000
@@ -37,7 +40,9 @@ def plant(tree: Tree, first_fold: int, last_fold: int) -> None:
         count += (tree.weights[row] > 0) | (first_fold <= row < last_fold and tree.bag[row] > 0)
     tree.progress[0].fold = first_fold
     above_root = tree.nodes[-1]
-    above_root.middle, above_root.lower = count, _NO_STAMP
+    above_root.middle, above_root.feature, above_root.lower = count, LEAF, _NO_STAMP
+    for feature in range(tree.windows.shape[1]):
+        tree.windows[0, feature] = feature
 
 
 @step
@@ -80,9 +85,14 @@ def grow(
 
 @step
 def _weigh_leaf(tree: Tree, scratch: Scratch, leaf: Record) -> None:
-    """Put a leaf's classes and their weights in ``scratch``."""
-    if leaf.turn:
+    """Put a leaf's classes and their weights in ``scratch``. A category with no rows takes its parent's."""
+    if leaf.turn or leaf.high:
         gather(tree, scratch, leaf)
+        if not scratch.search[0].weight:
+            parent = leaf.parent
+            while not tree.nodes[parent].turn:
+                parent = tree.nodes[parent].parent
+            gather(tree, scratch, tree.nodes[parent])
     else:
         scratch.labels[0] = leaf.label
         scratch.totals[0] = scratch.search[0].weight = scratch.search[0].classes = 1
@@ -98,7 +108,7 @@ def _walk(table: Table, tree: Tree, scratch: Scratch, limit: int) -> int:
     while True:
         node, above = tree.nodes[unsigned(index)], tree.nodes[unsigned(parent)]
         if node.stamp != (above.upper if upper else above.lower):
-            _adopt(tree, node, parent, upper)
+            _adopt(table, tree, node, parent, upper)
         if node.expiry <= progress.fold or (node.turn != 0) & (node.turn != tree.turns[unsigned(turn)].stamp):
             if progress.work > _WORK_BETWEEN_PAUSES:
                 return _PAUSED
@@ -107,7 +117,7 @@ def _walk(table: Table, tree: Tree, scratch: Scratch, limit: int) -> int:
         on_path = parent == wanted_parent and upper == wanted_side
         if node.feature != LEAF:
             if on_path:
-                wanted_parent, wanted_side = index, table.codes[node.feature, progress.fold] >= node.cut
+                wanted_parent, wanted_side = index, code_at(table, node.feature, progress.fold) >= node.cut
             tree.stack[unsigned(depth)] = index
             parent, upper, depth = index, False, depth + 1
         elif on_path or not depth:
@@ -126,7 +136,7 @@ def _new_stamp(tree: Tree) -> int:
 
 
 @step
-def _adopt(tree: Tree, node: Record, parent: int, upper: bool) -> None:
+def _adopt(table: Table, tree: Tree, node: Record, parent: int, upper: bool) -> None:
     """Make ``node`` a new child of ``parent``, yet to be searched."""
     above = tree.nodes[parent]
     node.stamp, node.parent, node.feature, node.expiry = _new_stamp(tree), parent, LEAF, 0
@@ -134,6 +144,10 @@ def _adopt(tree: Tree, node: Record, parent: int, upper: bool) -> None:
         node.start, node.end, above.upper = above.middle, above.end, node.stamp
     else:
         node.start, node.end, above.lower = above.start, above.middle, node.stamp
+    node.low = node.high = 0
+    if table.branches[above.feature]:
+        low, high = (above.low, above.high) if above.turn == 0 else (0, table.branches[above.feature])
+        node.low, node.high = (above.cut, high) if upper else (low, above.cut)
 
 
 @step
@@ -142,14 +156,17 @@ def _renew(table: Table, tree: Tree, scratch: Scratch, node: Record, turn: int, 
     search = scratch.search[0]
     gather(tree, scratch, node)
     feature, cut, node.turn, node.label = LEAF, 0, 0, scratch.labels[0]
-    if search.classes > 1:
+    if node.high - node.low > 1 and search.classes:
+        feature, node.threshold, cut = halving(tree.nodes[node.parent].feature, node.low, node.high)
+    elif search.classes > 1:
         find_split(table, tree, scratch, turn)
         node.turn = _end_turn(tree, turn, search.draws)
         tree.progress[0].work += (search.rows + 16) * search.draws + len(table.codes)
         if search.slot != LEAF:
             feature, node.threshold, cut = place_split(table, scratch)
     if feature != LEAF and (feature != node.feature or cut != node.cut):
-        node.middle = _partition(tree.order, table.codes[feature], cut, node.start, node.end)
+        codes = scratch.codes[load(table, scratch, feature, tree.order[node.start : node.end])]
+        node.middle = _partition(tree.order, codes, cut, node.start, node.end)
         node.lower = node.upper = _NO_STAMP
     node.feature, node.cut = feature, cut
     node.expiry = find_expiry(table, tree, scratch, node, limit)
@@ -167,8 +184,7 @@ def _end_turn(tree: Tree, turn: int, draws: int) -> int:
     if record.draws != draws:
         record.draws, record.stamp = draws, _new_stamp(tree)
         _begin_turn(tree.turns[turn + 1], tree.turns[-1].state)
-        for i in range(tree.windows.shape[1]):
-            tree.windows[turn + 1, i] = tree.windows[-1, i]
+        copy_window(tree, -1, turn + 1)
     return record.stamp
 
 
@@ -185,10 +201,12 @@ def _partition(order: Array, codes: Array, cut: int, start: int, end: int) -> in
 
 @kernel
 def export(tree: Tree, scratch: Scratch, features: Array, values: Array, skips: Array) -> int:
-    """Write a whole tree in the layout of ``Forests``, and return its length."""
+    """Write a whole tree in the layout of ``Forests``, and return its length, or 0 if it does not fit."""
     slot = 0
     for index in range(tree.progress[0].nodes):
         node = tree.nodes[index]
+        if slot + len(scratch.labels) > len(features):
+            return 0
         node.slot = slot
         if index:  # The upper child comes last, so its distance is the one that stays.
             skips[tree.nodes[node.parent].slot] = slot - tree.nodes[node.parent].slot

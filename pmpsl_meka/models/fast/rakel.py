@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from ...core import limits
 from ...core.datasets import Bools, Features, Floats, as_labels
 from ...core.errors import InputError
 from ...core.state import State, require
 from ..rakel import RAkELBase
-from .checks import refusal, training_values
+from .checks import refusal, training_features
 from .forests import Forests
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 class FastRAkEL(RAkELBase):
     """RAkEL over Weka's RandomForest without Java, giving the same vote counts as Meka.
 
-    It takes dense numeric features, and refuses whatever it cannot match exactly. After ``fit``, ``forests_``
+    It refuses whatever it cannot match exactly, such as missing values. After ``fit``, ``forests_``
     holds the ensemble as ``Forests``.
     """
 
@@ -28,12 +29,12 @@ class FastRAkEL(RAkELBase):
 
     def check(self, X: Any) -> None:
         """Raise InputError, with the reason, if Meka's votes for these features cannot be matched."""
-        self._training_values(X)
+        self._training_features(X)
 
     def _fit(self, features: Features, labels: Bools) -> None:
         from .training import fit_forests
 
-        values, subsets = self._training_values(features), self.subsets(labels.shape[1])
+        values, subsets = self._training_features(features), self.subsets(labels.shape[1])
         self.forests_ = fit_forests(values, labels, subsets, int(self.trees), int(self.seed) + 1)
 
     def _scores(self, features: Features) -> Floats:
@@ -62,8 +63,12 @@ class FastRAkEL(RAkELBase):
         """The folds that hold out ``rows``, from which verification takes the trees as well as the votes."""
         from .training import Jackknife
 
-        values = self._training_values(X)
+        values = self._training_features(X)
         labels = as_labels(Y, len(values))
+        if len(values) * values.shape[1] > limits.MAX_CELLS:
+            raise InputError(
+                f"a jackknife is limited to {limits.MAX_CELLS:,} cells, with the zeros: use folds"
+            )
         subsets = self.subsets(labels.shape[1])
         folds = np.asarray(rows)
         whole = folds.ndim == 1 and (folds.dtype.kind in "iu" or not folds.size)
@@ -71,7 +76,7 @@ class FastRAkEL(RAkELBase):
             raise InputError(f"rows must be ascending whole numbers from 0 to {len(values) - 1}")
         return Jackknife(values, labels, subsets, int(self.trees), int(self.seed) + 1, folds.astype(np.intp))
 
-    def _training_values(self, X: Any) -> Floats:
+    def _training_features(self, X: Any) -> Features:
         if self.base != "forest":
             raise refusal(f"it has only the forest as base learner, not {self.base}")
-        return training_values(X)
+        return training_features(X)

@@ -6,10 +6,12 @@ rounded as Weka's gains are, so splits whose costs are too close to call are set
 
 import math
 
+from ...core.jit import unsigned
 from ..java_rules import SMALLEST_GAIN, next_below
-from .arrays import COST_UNIT, LEAF, NEVER, Array, Record, Scratch, Table, Tree
-from .compiling import step, unsigned
+from .arrays import COST_UNIT, LEAF, NEVER, Array, Scratch, Tree
+from .compiling import signed, step
 from .entries import class_of, code_of, list_entries, tag_rows, weight_of
+from .table import Table
 
 _LN2 = math.log(2)
 
@@ -30,15 +32,14 @@ def smallest_saving(weight: int) -> int:
 def find_split(table: Table, tree: Tree, scratch: Scratch, turn: int) -> None:
     """Draw features for the gathered node and choose its split. ``search.slot`` is LEAF if there is none."""
     search, features = scratch.search[0], len(table.codes)
-    before, window = tree.windows[turn], tree.windows[-1]
-    for i in range(features):
-        window[i] = before[i]
-    tag_rows(tree, scratch)
+    window = tree.windows[-1]
+    copy_window(tree, turn, -1)
+    tag_rows(table, tree, scratch)
     search.base_cost = table.costs[search.weight]
     for label in range(search.classes):
         search.base_cost -= table.costs[scratch.totals[label]]
     state, slots = tree.turns[turn].state, len(scratch.tried)
-    search.draws, search.slot = 0, LEAF
+    search.draws, search.branches, search.slot = 0, 0, LEAF
     while search.slot == LEAF and search.draws < features:
         for slot in range(slots):
             last = features - 1 - search.draws
@@ -52,12 +53,28 @@ def find_split(table: Table, tree: Tree, scratch: Scratch, turn: int) -> None:
 
 
 @step
+def copy_window(tree: Tree, source: int, target: int) -> None:
+    if len(tree.windows) > 1:
+        before, after = tree.windows[source], tree.windows[target]
+        for i in range(len(after)):
+            after[i] = before[i]
+
+
+@step
 def _try_feature(table: Table, scratch: Scratch, feature: int, slot: int) -> None:
     """Move the entries to the lower side one by one, noting the cost wherever the next value differs."""
     search, tried, f = scratch.search[0], scratch.tried[slot], table.costs
     entries, costs = scratch.entries[slot], scratch.costs[slot]
     count = list_entries(table, scratch, feature, entries)
     clear_lower(scratch)
+    if table.branches[feature]:
+        search.branches = max(search.branches, table.branches[feature])
+        tried.feature, tried.entries, tried.cost = (
+            feature,
+            count,
+            _try_categories(table, scratch, slot, count),
+        )
+        return
     total = search.weight
     class_terms, lower_total, least = f[total] - search.base_cost, 0, NEVER
     for i in range(count - 1):
@@ -74,6 +91,30 @@ def _try_feature(table: Table, scratch: Scratch, feature: int, slot: int) -> Non
 
 
 @step
+def _try_categories(table: Table, scratch: Scratch, slot: int, count: int) -> int:
+    """The cost of a nominal feature's only split, which is noted as that after the first entry."""
+    entries, f = scratch.entries[slot], table.costs
+    cost = first = total = 0
+    for i in range(count):
+        scratch.costs[slot, i] = NEVER
+        label, weight = class_of(entries[i]), weight_of(entries[i])
+        cost += f[total + weight] - f[total] - f[scratch.lower[label] + weight] + f[scratch.lower[label]]
+        scratch.lower[label] += weight
+        total += weight
+        if _ends_value(entries, i, count):
+            for j in range(first, i + 1):
+                scratch.lower[class_of(entries[j])] = 0
+            first, total = i + 1, 0
+    scratch.costs[slot, 0] = cost
+    return cost
+
+
+@step
+def _ends_value(entries: Array, i: int, count: int) -> bool:
+    return i + 1 == count or code_of(entries[i]) != code_of(entries[i + 1])
+
+
+@step
 def clear_lower(scratch: Scratch) -> None:
     for label in range(scratch.search[0].classes):
         scratch.lower[label] = 0
@@ -86,7 +127,7 @@ def _choose(table: Table, scratch: Scratch, slots: int) -> None:
     least = NEVER
     for slot in range(slots):
         least = min(least, scratch.tried[slot].cost)
-    slack = rounding_slack(table, search.weight, search.classes)
+    slack = rounding_slack(table, search.weight, search.classes * (1 + search.branches))
     surplus = search.base_cost - least - smallest_saving(search.weight)
     if surplus < -slack:
         return
@@ -112,27 +153,41 @@ def _judge_exactly(table: Table, scratch: Scratch, slot: int, limit: int) -> Non
     for i in range(tried.entries - 1):
         scratch.lower[class_of(entries[i])] += weight_of(entries[i])
         if scratch.costs[slot, i] <= limit:
-            gain = _weka_gain(table.xlogx, scratch, search)
+            gain = _weka_gain(table, scratch, slot)
             tied = gain == search.gain and search.slot != LEAF
             if gain > search.gain or (tied and tried.feature < scratch.tried[search.slot].feature):
                 search.slot, search.entry, search.gain = slot, i, gain
 
 
 @step
-def _weka_gain(xlogx: Array, scratch: Scratch, search: Record) -> float:
-    """The gain in bits of the split in ``scratch.lower``, with every sum in Weka's order."""
+def _weka_gain(table: Table, scratch: Scratch, slot: int) -> float:
+    """The gain in bits of the split in ``scratch.lower``, or by categories, summed in Weka's order."""
+    search, tried, entries, xlogx = scratch.search[0], scratch.tried[slot], scratch.entries[slot], table.xlogx
     before = after = 0.0
-    lower_total = 0
     for label in range(search.classes):
         before -= xlogx[scratch.totals[label]]
-        after += xlogx[scratch.lower[label]]
-        lower_total += scratch.lower[label]
-    after -= xlogx[lower_total]
-    for label in range(search.classes):
-        after += xlogx[scratch.totals[label] - scratch.lower[label]]
-    after -= xlogx[search.weight - lower_total]
+    if table.branches[tried.feature]:
+        clear_lower(scratch)
+        for i in range(tried.entries):
+            scratch.lower[class_of(entries[i])] += weight_of(entries[i])
+            if _ends_value(entries, i, tried.entries):
+                after = _add_branch(xlogx, scratch, False, after)
+                clear_lower(scratch)
+    else:
+        after = _add_branch(xlogx, scratch, True, _add_branch(xlogx, scratch, False, after))
     scale = search.weight * _LN2
     return (before + xlogx[search.weight]) / scale - -after / scale
+
+
+@step
+def _add_branch(xlogx: Array, scratch: Scratch, rest: bool, after: float) -> float:
+    """Add the terms of the weights in ``scratch.lower``, or of the rest of the node's."""
+    total = 0
+    for label in range(scratch.search[0].classes):
+        weight = scratch.totals[label] - scratch.lower[label] if rest else scratch.lower[label]
+        after += xlogx[weight]
+        total += signed(weight)
+    return after - xlogx[total]
 
 
 @step
@@ -140,6 +195,8 @@ def place_split(table: Table, scratch: Scratch) -> tuple[int, float, int]:
     """The chosen split's feature, its threshold, and the first code that is not below the threshold."""
     search = scratch.search[0]
     feature, entries = scratch.tried[search.slot].feature, scratch.entries[search.slot]
+    if table.branches[feature]:
+        return halving(feature, 0, table.branches[feature])
     low, high = code_of(entries[search.entry]), code_of(entries[search.entry + 1])
     start = table.starts[feature]
     threshold = (table.values[start + low] + table.values[start + high]) / 2
@@ -149,3 +206,10 @@ def place_split(table: Table, scratch: Scratch) -> tuple[int, float, int]:
         middle = (low + high) >> 1
         low, high = (middle, high) if table.values[start + middle] < threshold else (low, middle)
     return feature, threshold, high
+
+
+@step
+def halving(feature: int, low: int, high: int) -> tuple[int, float, int]:
+    """The split in the middle of a nominal feature's categories from ``low`` up to ``high``."""
+    cut = (low + high) >> 1
+    return feature, cut - 0.5, cut

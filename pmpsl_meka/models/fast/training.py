@@ -5,21 +5,23 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...core.datasets import Bools, Floats, Indices
+from ...core.datasets import Bools, Features, Floats, Indices
 from ...core.parallel import cores, parallel_map, stop_if_cancelled
 from ..java_rules import (
+    features_text,
     joined_hash,
     next_below,
     next_int,
-    number_text,
-    polynomial_hash,
     random_state,
+    row_text_start,
     signed_int,
+    string_hash,
 )
-from .arrays import NEVER, Array, Scratch, Table, Tree
+from .arrays import NEVER, Array, Scratch, Tree
 from .classes import Classes
 from .forests import Forests
 from .growing import draw_bag, export, grow, plant
+from .table import Table
 from .voting import Ballot
 
 
@@ -30,10 +32,10 @@ class Bagging:
     :param seed: the forest's ``-S``
     """
 
-    def __init__(self, X: Floats, positions: int, trees: int, seed: int) -> None:
+    def __init__(self, X: Features, positions: int, trees: int, seed: int) -> None:
         self.X, self.positions, self.trees, self.seed = X, positions, trees, seed
         self.table = Table.of(X)
-        self._texts: dict[int, tuple[int, int]] = {}
+        self._texts: dict[tuple[int, bool], tuple[int, int]] = {}
         self.tree_seeds, self.seed_positions = [], []
         state, bag = random_state(seed), np.zeros(positions, np.uint32)
         for number in range(trees):
@@ -49,10 +51,13 @@ class Bagging:
 
     def first_state(self, number: int, classes: Classes, row: int) -> int:
         """A tree's generator, which Weka seeds with the hash of the text of one row in the bag."""
-        if row not in self._texts:
-            text = "".join(f",{number_text(value)}" for value in self.X[row].tolist())
-            self._texts[row] = polynomial_hash(text.encode(), 0), len(text)
-        return random_state(self.tree_seeds[number] + joined_hash(classes.text_hash(row), *self._texts[row]))
+        label = int(classes.of_rows[row])
+        start = row_text_start(classes.members[label], label, self.X.sparse)
+        key = row, start == "{"
+        if key not in self._texts:
+            text = features_text(self.X, row)
+            self._texts[key] = string_hash(text.removeprefix(",") if start == "{" else text)
+        return random_state(self.tree_seeds[number] + joined_hash(string_hash(start)[0], *self._texts[key]))
 
 
 class Grower:
@@ -60,8 +65,8 @@ class Grower:
 
     def __init__(self, bagging: Bagging, classes: Classes) -> None:
         self.bagging, self.classes = bagging, classes
-        self.tree = Tree.sized(bagging.table, classes.of_rows)
-        self.scratch = Scratch.sized(bagging.table, len(classes.members))
+        self.tree = Tree.sized(bagging.table, classes.of_rows, jackknife=bagging.positions < len(bagging.X))
+        self.scratch = Scratch.sized(bagging.table, len(bagging.X), len(classes.members))
 
     def trees(self, numbers: range, folds: Indices) -> list[list[Array]]:
         """The features, values and skips of each tree in the last of ``folds``, as ``Forests`` holds them.
@@ -69,12 +74,13 @@ class Grower:
         A fold past the last row holds out none.
         """
         self.tree.progress["whole"] = folds[-1]
-        slots = [np.empty(2 * len(self.tree.labels), kind) for kind in (np.int32, np.float64, np.int32)]
+        slots = [np.empty(1024, kind) for kind in (np.int32, np.float64, np.int32)]
         sums = np.zeros((len(folds), len(self.classes.members)))
         trees = []
         for number in numbers:
             self._grow(number, folds, np.arange(len(folds)), sums)
-            length = export(self.tree, self.scratch, *slots)
+            while not (length := export(self.tree, self.scratch, *slots)):
+                slots = [np.empty(4 * len(array), array.dtype) for array in slots]
             trees.append([array[:length].copy() for array in slots])
         return trees
 
@@ -103,7 +109,7 @@ class Grower:
                 done += grow(self.bagging.table, self.tree, self.scratch, state, *rest, sums)
 
 
-def fit_forests(X: Floats, Y: Bools, subsets: Indices, trees: int, seed: int) -> Forests:
+def fit_forests(X: Features, Y: Bools, subsets: Indices, trees: int, seed: int) -> Forests:
     """Grow the forest of each distinct subset, on all cores."""
     distinct, repeats = np.unique(subsets, axis=0, return_counts=True)
     all_classes = []
@@ -128,7 +134,9 @@ def fit_forests(X: Floats, Y: Bools, subsets: Indices, trees: int, seed: int) ->
 class Jackknife:
     """Folds that each hold out one row. ``folds`` are those rows, ascending."""
 
-    def __init__(self, X: Floats, Y: Bools, subsets: Indices, trees: int, seed: int, folds: Indices) -> None:
+    def __init__(
+        self, X: Features, Y: Bools, subsets: Indices, trees: int, seed: int, folds: Indices
+    ) -> None:
         self._bagging = Bagging(X, len(X) - 1, trees, seed)
         self._labels, self._subsets, self._folds = Y, subsets, folds
 
@@ -161,7 +169,7 @@ def _by_class_order(classes: Classes, folds: Indices) -> Iterator[tuple[Classes,
     for i in np.flatnonzero(firsts):
         stop_if_cancelled()
         order = classes.meka_order(int(folds[i]))
-        absent = set(usual) - set(order)
+        absent = set(usual[1:]) - set(order)  # A sparse row's text tells the first class from the others.
         if order != [c for c in usual if c not in absent]:
             chosen[i] = False
             yield classes.renumbered(order), folds == folds[i]

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ...core.jit import unsigned
 from .arrays import Array
-from .compiling import kernel, step, unsigned
+from .compiling import kernel, step
 
 #: Far more than the rounding error in a sum of 100,000 shares.
 _SAFE_LEAD = 1e-3

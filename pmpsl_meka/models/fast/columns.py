@@ -1,0 +1,55 @@
+"""Reading a feature's codes from a dense or a sparse table."""
+
+from .arrays import Array, Scratch
+from .compiling import step
+from .table import Table
+
+#: With more listed rows than this for each row wanted, bisecting is quicker than going through them all.
+_LISTED_PER_ROW = 16
+
+
+@step
+def is_sparse(table: Table) -> bool:
+    return len(table.firsts) > 0
+
+
+@step
+def code_at(table: Table, feature: int, row: int) -> int:
+    if not is_sparse(table):
+        return table.codes[feature, row]
+    low, high = table.firsts[feature], table.firsts[feature + 1]
+    while low < high:
+        middle = (low + high) >> 1
+        if table.listed[middle] == row:
+            return table.listed_codes[middle]
+        low, high = (middle + 1, high) if table.listed[middle] < row else (low, middle)
+    return table.zeros[feature]
+
+
+@step
+def load(table: Table, scratch: Scratch, feature: int, rows: Array) -> int:
+    """The line of ``scratch.codes`` that then holds the feature's code for each of ``rows``."""
+    if not is_sparse(table):
+        return feature
+    codes, first, last = scratch.codes[0], table.firsts[feature], table.firsts[feature + 1]
+    if last - first > _LISTED_PER_ROW * len(rows):
+        for row in rows:
+            codes[row] = code_at(table, feature, row)
+        return 0
+    for row in rows:
+        codes[row] = table.zeros[feature]
+    for place in range(first, last):
+        codes[table.listed[place]] = table.listed_codes[place]
+    return 0
+
+
+@step
+def plainly_zero(table: Table, scratch: Scratch, feature: int) -> bool:
+    """Whether a quick look shows that a sparse feature is 0 in all rows of the node, as most are."""
+    search, first, last = scratch.search[0], table.firsts[feature], table.firsts[feature + 1]
+    if last - first > _LISTED_PER_ROW * search.rows:
+        return False
+    found = False
+    for place in range(first, last):
+        found |= scratch.searched[table.listed[place]] == search.number
+    return not found
