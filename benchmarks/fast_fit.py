@@ -28,7 +28,12 @@ from pmpsl_meka.models.rakel import RAkELBase
 from pmpsl_meka.paper.benchmarks import BENCHMARKS
 
 #: Each file's number of labels.
-SPARSE_SETS = {"go/mulan/GnegativeGO-train": 8, "go/mulan/PlantGO-train": 12, "go/mulan/HumanGO-train": 14, "meka/mulan/medical": 45}
+SPARSE_SETS = {
+    "go/mulan/GnegativeGO-train": 8,
+    "go/mulan/PlantGO-train": 12,
+    "go/mulan/HumanGO-train": 14,
+    "meka/mulan/medical": 45,
+}
 
 
 @dataclass(eq=False)
@@ -114,7 +119,7 @@ def sparse():
     """The first of ten folds, in processor time. Meka would take hours with 100 trees, so forests have 10."""
     print_header("Set", "Rows", "Features", "Fast (s)", "Meka (s)", "Times Meka")
     for name, labels in SPARSE_SETS.items():
-        data = read_arff(DATA / f"{name}.arff.gz", labels)
+        data = read_arff(DATA / f"{name}.arff.gz", -labels)
         train, test = data[len(data) // 10 :], data[: len(data) // 10]
         models, votes = [kind(k=min(labels, 8), m=2, trees=10) for kind in (FastRAkEL, MekaRAkEL)], []
 

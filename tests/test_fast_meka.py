@@ -49,7 +49,11 @@ def test_jackknife_of_sparse_rows_and_nominal_features(problem, row):
 
 @pytest.mark.parametrize(
     ("name", "labels"),
-    [("go/mulan/VirusGO-train.arff.gz", 6), ("meka/mulan/medical.arff.gz", 45), ("meka/mulan/flags.arff", 7)],
+    [
+        ("go/mulan/VirusGO-train.arff.gz", 6),
+        ("meka/mulan/medical.arff.gz", -45),
+        ("meka/mulan/flags.arff", 7),
+    ],
 )
 def test_mulans_sets(shared, name, labels):
     data = read_arff(shared / name, labels)
