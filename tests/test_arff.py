@@ -1,7 +1,9 @@
 import gzip
+import sys
 
 import numpy as np
 import pytest
+from conftest import ROOT, run_process
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
@@ -10,8 +12,10 @@ from pmpsl_meka import Dataset, Features, InputError, read_arff, write_arff
 from pmpsl_meka.core import limits
 from pmpsl_meka.core.datasets import Column
 from pmpsl_meka.core.weka_table import dense_cells
+from pmpsl_meka.formats.arff import read_query
 from pmpsl_meka.java.jvm import calls_java, java_class
 
+CASES = ROOT / "tests/cases/meka"
 HEADER = "@relation 'p: -C 2'\n@attribute a {0,1}\n@attribute b {0,1}\n@attribute x numeric\n@data\n"
 REFUSED = {
     "attr_weight": "line 4: 'x' has an attribute weight",
@@ -74,6 +78,96 @@ def test_mulan_files_need_a_label_count(shared):
     data = read_arff(path, 6)
     assert data.features.sparse
     assert (data.features.shape[1], data.locations[-1]) == (749, "Label6")
+
+
+def test_a_stale_count_in_the_header_never_beats_the_one_given():
+    path = CASES / "stale-C.arff"
+    with pytest.raises(InputError, match=r"line 1: the relation name says -C 2.*--labels=-2"):
+        read_arff(path, 2)
+    assert read_arff(path, "-2").locations == ("topic_1", "topic_2")
+    assert read_arff(path).locations == ("word_a", "word_b")
+
+
+@pytest.mark.parametrize("order", ["a x", "x a"])
+def test_a_count_that_fits_only_one_end_takes_that_end(tmp_path, order):
+    kinds, cells = {"a": "{0,1}", "x": "numeric"}, {"a": "1", "x": "0.5"}
+    header = "".join(f"@attribute {name} {kinds[name]}\n" for name in order.split())
+    row = ",".join(map(cells.get, order.split()))
+    (tmp_path / "p.arff").write_text(f"@relation 'p: -C 1'\n{header}@data\n{row}\n")
+    assert read_arff(tmp_path / "p.arff", 1).locations == ("a",)
+
+
+def test_mulans_list_names_the_labels_whatever_the_header_says(shared):
+    folder = shared / "meka/mulan"
+    medical = read_arff(folder / "medical.arff.gz", folder / "medical.xml")
+    assert len(medical.locations) == 45
+    assert all(name.startswith("Class-") for name in medical.locations)
+    flags = read_arff(folder / "flags.arff", str(folder / "flags.xml"))
+    np.testing.assert_array_equal(cells(flags), cells(read_arff(folder / "flags.arff", 7)))
+
+
+def test_listed_labels_may_be_nested_and_stand_anywhere(tmp_path):
+    (tmp_path / "l.xml").write_text('<labels><label name="topic_1"><label name="word_a"/></label></labels>')
+    data = read_arff(CASES / "stale-C.arff", tmp_path / "l.xml")
+    assert data.locations == ("word_a", "topic_1")
+    assert cells(data)[0].tolist() == [1, 1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("<labels/>", "names no labels"),
+        ("<labels>\n<label/></labels>", "line 2: a label has no name"),
+        ("<labels><label name='a'>", "is not Mulan's XML"),
+        ("<!DOCTYPE l [<!ENTITY a 'b'>]><labels/>", "no entities"),
+        ("<labels><label name='absent'/></labels>", "no attribute has the name of the label 'absent'"),
+    ],
+)
+def test_bad_lists_of_labels(tmp_path, text, cause):
+    (tmp_path / "l.xml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_arff(CASES / "stale-C.arff", tmp_path / "l.xml")
+
+
+@pytest.mark.parametrize("form", [np.array, csr_array])
+def test_a_string_attribute_names_the_rows(tmp_path, form):
+    data = read_arff(CASES / "string-id.arff")
+    assert (data.ids, data.features.columns) == (("p1", "p2", "p3", "p4"), (Column("x"),))
+    assert data[np.array([2, 0])].ids == ("p3", "p1")
+    odd = Dataset(
+        "t", Features.of(form(data.features.values)), data.labels, ("a", "b"), ("?", "a b", "{", "'")
+    )
+    write_arff(tmp_path / "out.arff", odd, ids=True)
+    back = read_arff(tmp_path / "out.arff")
+    assert back.ids == odd.ids
+    np.testing.assert_array_equal(cells(back), cells(data))
+
+
+@pytest.mark.parametrize(("name", "cause"), [("p1", "'p1' is repeated"), ("?", "is missing")])
+def test_ids_must_tell_the_rows_apart(tmp_path, name, cause):
+    (tmp_path / "p.arff").write_text((CASES / "string-id.arff").read_text().replace("p2", name))
+    with pytest.raises(InputError, match=f"line 8: .*{cause}"):
+        read_arff(tmp_path / "p.arff")
+
+
+def test_rows_to_predict_need_no_labels(tmp_path):
+    (tmp_path / "unknown.arff").write_text(HEADER + "?,?,0.5\n1,0,2\n")
+    (tmp_path / "bare.arff").write_text("@relation p\n@attribute x numeric\n@data\n0.5\n2\n")
+    data = read_arff(tmp_path / "unknown.arff", labelled=False)
+    assert data.unknown.tolist() == [[True, True], [False, False]]
+    assert data[1:].unknown is None
+    for name in ("unknown.arff", "bare.arff"):
+        assert read_query(tmp_path / name, ["x"], ["a", "b"]).features.values.tolist() == [[0.5], [2]]
+        with pytest.raises(InputError, match="header differs"):
+            read_query(tmp_path / name, ["y"], ["a", "b"])
+
+
+def test_another_module_named_arff_does_no_harm(tmp_path):
+    (tmp_path / "arff.py").write_text("raise SystemExit('the wrong arff')")
+    code = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); import numpy as np, pmpsl_meka as pm; "
+    code += "pm.write_arff(sys.argv[1], pm.Dataset('d', pm.Features.of([[2]]), np.array([[True]]), ('a',)))"
+    assert run_process(sys.executable, "-c", code, tmp_path / "out.arff").stderr == ""
+    assert read_arff(tmp_path / "out.arff").features.values.tolist() == [[2]]
 
 
 @pytest.mark.parametrize(

@@ -42,17 +42,16 @@ def _train_rakel(rakel: Any, instances: Any) -> None:
     subsets = [tools.get_k_subset(instances.classIndex(), rakel.getK(), random) for _ in range(count)]
     members = java_class("weka.classifiers.AbstractClassifier").makeCopies(rakel.getClassifier(), count)
 
-    def train_member(at: int) -> Any:
+    # JPype would find the class of such an array by its name, in the wrong loader if others started Java.
+    headers = java_class("java.lang.reflect.Array").newInstance(table.class_, count)
+
+    def train_member(at: int) -> None:
         part = tools.makePartitionDataset(instances, subsets[at], rakel.getP(), rakel.getN())
         members[at].buildClassifier(part)
-        return table(part, 0)
+        headers[at] = table(part, 0)
 
-    headers = parallel_map(train_member, range(count))
-    fitted = {
-        "kMap": JInt[:, :](subsets),
-        "m_Classifiers": members,
-        "m_InstancesTemplates": table[:](headers),
-    }
+    parallel_map(train_member, range(count))
+    fitted = {"kMap": JInt[:, :](subsets), "m_Classifiers": members, "m_InstancesTemplates": headers}
     for name, value in fitted.items():
         field = java_class("meka.classifiers.multilabel.RAkELd").class_.getDeclaredField(name)
         field.setAccessible(True)
