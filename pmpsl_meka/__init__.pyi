@@ -22,6 +22,7 @@ from .core.results import Study as Study
 from .core.table import Table as Table
 from .evaluation.comparison import Comparison as Comparison
 from .evaluation.handover import Export as Export
+from .evaluation.meka.command import MekaStudy as MekaStudy
 from .evaluation.training import Training as Training
 from .features.evidence import Evidence as Evidence
 from .features.linear import LinearEncoder as LinearEncoder
@@ -51,6 +52,7 @@ from .workflows.evaluate import evaluate as evaluate
 from .workflows.export import export as export
 from .workflows.fetch import Download as Download
 from .workflows.fetch import fetch as fetch
+from .workflows.meka import meka as meka
 from .workflows.predict import predict as predict
 from .workflows.reproduce import reproduce as reproduce
 from .workflows.score import compare as compare

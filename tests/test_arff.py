@@ -137,7 +137,7 @@ def test_a_string_attribute_names_the_rows(tmp_path, form):
     odd = Dataset(
         "t", Features.of(form(data.features.values)), data.labels, ("a", "b"), ("?", "a b", "{", "'")
     )
-    write_arff(tmp_path / "out.arff", odd, ids=True)
+    write_arff(tmp_path / "out.arff", odd)
     back = read_arff(tmp_path / "out.arff")
     assert back.ids == odd.ids
     np.testing.assert_array_equal(cells(back), cells(data))

@@ -25,6 +25,7 @@ COMMANDS = {
     "predict": Face(display.calls, ("out", "report", "json")),
     "train": Face(display.training, ("out", "meka_model")),
     "evaluate": Face(display.study),
+    "meka": Face(display.meka),
     "demo": Face(display.study),
     "reproduce": Face(display.study),
     "export": Face(display.export),

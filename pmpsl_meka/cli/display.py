@@ -68,6 +68,11 @@ def study(result: "pmpsl_meka.Study", given: Given) -> str:
     return _paragraphs(*parts)
 
 
+def meka(result: "pmpsl_meka.MekaStudy", given: Given) -> str:
+    report = result.folder and f"Report: {result.folder / 'report.html'}"
+    return _paragraphs(result.output, "\n".join(result.findings()), report)
+
+
 def comparison(result: "pmpsl_meka.Comparison", given: Given) -> str:
     parts: list[object] = [
         f"A: {result.a.name}\nB: {result.b.name}",

@@ -7,7 +7,7 @@ their threads at exit, which would keep an interrupted program alive until the r
 import os
 import queue
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -46,7 +46,9 @@ def stop_if_cancelled() -> None:
         raise CancelledError
 
 
-def as_finished(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[tuple[int, Result]]:
+def as_finished(
+    work: Callable[[Item], Result], items: Sequence[Item]
+) -> Generator[tuple[int, Result], None, None]:
     """Yield each item's position and result as it finishes. The first error stops the rest."""
     threads = min(cores(), len(items))
     share = cores() // max(threads, 1)

@@ -1,14 +1,13 @@
 """Sending the runner's folds to a Dask cluster, which does all of the scheduling."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 
 from ..core.datasets import Floats
 from ..core.errors import ServiceError, SetupError
 from ..core.parallel import limit_cores
-from .folds import Batch
 from .runner import Executor, Work
 
 
@@ -26,7 +25,7 @@ def dask_executor(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise ServiceError(f"no Dask scheduler answers at {address}: {error}") from error
 
-    def execute(work: Work, batches: Sequence[Batch]) -> Iterator[tuple[int, list[Floats]]]:
+    def execute(work: Work, batches: Sequence[int]) -> Generator[tuple[int, list[Floats]], None, None]:
         # As a task's result, the data can be made again if its worker dies; scattered data could not.
         shared = client.compute(delayed(_same)(work))
         futures = client.map(_run_batch, batches, work=shared, pure=False)
@@ -47,6 +46,6 @@ def _same(work: Work) -> Work:
     return work
 
 
-def _run_batch(batch: Batch, work: Work) -> list[Floats]:
+def _run_batch(batch: int, work: Work) -> list[Floats]:
     with limit_cores(1):  # Dask counts one core for each task
         return work(batch)

@@ -115,11 +115,15 @@ def tested_rows(folds: Iterable[Fold]) -> Indices:
 
 
 def _shuffled(cases: Cases, seed: int) -> Indices:
-    """Rows of features go in the order of Weka's ``Instances.randomize``, which Meka's ``-R`` calls."""
     if cases.proteins:
         return np.random.RandomState(seed % 2**32).permutation(len(cases))
-    order, state = np.arange(len(cases)), random_state(seed)
-    for last in range(len(cases) - 1, 0, -1):
+    return shuffled_rows(len(cases), seed)
+
+
+def shuffled_rows(rows: int, seed: int) -> Indices:
+    """The order of Weka's ``Instances.randomize``, which Meka's ``-R`` calls."""
+    order, state = np.arange(rows), random_state(seed)
+    for last in range(rows - 1, 0, -1):
         other, state = next_below(state, last + 1)
         order[last], order[other] = order[other], order[last]
     return order

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from ..core.errors import MekaError
 from ..core.listener import Listener
 from ..core.metrics import Metrics
 from ..core.options import Running
+from ..core.parallel import cores
 from ..core.results import Run, Study
 from ..core.state import State
 from ..formats.predictions_table import write_predictions
@@ -26,9 +27,10 @@ from . import run_folder
 from .experiment import Experiment
 from .folds import JACKKNIFE
 from .handover import fold_job, whole_job, write_files
+from .journal import Journal
 from .planning import time_notes
 from .run_folder import RunFolder, claim, default_folder, folder_name, require_free, write_json
-from .runner import Runner
+from .runner import Job, Runner
 from .selection import free_of_choice
 
 
@@ -72,8 +74,9 @@ class Conduct:
         for note in (*time_notes(experiments), *study.notes):
             listener.note(note)
         with self._runner(listener) as runner, self._whole(top, paths):
-            for experiment, path in zip(experiments, paths, strict=True):
-                study.runs.append(self._run(experiment, runner, path))
+            placed = list(zip(experiments, paths, strict=True))
+            for group in [placed] if _can_share_cores(experiments) else ([each] for each in placed):
+                study.runs += self._run(group, runner)
             study.notes = list(dict.fromkeys(note for run in study.runs for note in run.notes))
             if len(experiments) > 1:
                 self.conclude(study, experiments)
@@ -98,27 +101,44 @@ class Conduct:
         with dask_executor(self.running.scheduler) as executor:
             yield Runner(listener, executor)
 
-    def _run(self, experiment: Experiment, runner: Runner, path: Path) -> Run:
-        with claim(path, {**experiment.identity(), "command": self.command}) as folder:
-            run = _measure(experiment, runner, folder)
-            self.annotate(experiment, run)
-            if isinstance(experiment.classifier, Learner):
-                self._hand_over(experiment, folder)
-            for name, predictions in (
-                (run_folder.VOTED, run.voted),
-                (run_folder.PREDICTIONS, run.predictions),
-            ):
-                if predictions is not None:
-                    write_predictions(path / name, predictions)
-            if donors := experiment.cases.donors:
-                rows = ((accession, *donor) for accession, donor in donors.items())
-                write_tsv(path / "donors.tsv", ("id", "donor", "identity", "coverage"), rows)
-            folder.update(name=run.name, rows=run.metrics.rows, notes=run.notes)
-            run.folder, run.record = path, folder.record
-            self._publish(Study([run], path, run.notes), path)
+    def _run(self, placed: Sequence[tuple[Experiment, Path]], runner: Runner) -> list[Run]:
+        with ExitStack() as stack:
+            claimed = [
+                (
+                    experiment,
+                    stack.enter_context(claim(path, {**experiment.identity(), "command": self.command})),
+                )
+                for experiment, path in placed
+            ]
+            jobs = [
+                _job(experiment, experiment.name, folder.journal("scores")) for experiment, folder in claimed
+            ]
+            results = stack.enter_context(closing(runner.run_together(jobs)))
+            return [
+                self._finish(experiment, _measure(experiment, found, runner, folder), folder)
+                for (experiment, folder), found in zip(claimed, results, strict=True)
+            ]
+
+    def _finish(self, experiment: Experiment, run: Run, folder: RunFolder) -> Run:
+        path = folder.path
+        self.annotate(experiment, run)
+        if isinstance(experiment.classifier, Learner):
+            self.hand_over(experiment, folder)
+        for name, predictions in (
+            (run_folder.VOTED, run.voted),
+            (run_folder.PREDICTIONS, run.predictions),
+        ):
+            if predictions is not None:
+                write_predictions(path / name, predictions)
+        if donors := experiment.cases.donors:
+            rows = ((accession, *donor) for accession, donor in donors.items())
+            write_tsv(path / "donors.tsv", ("id", "donor", "identity", "coverage"), rows)
+        folder.update(name=run.name, rows=run.metrics.rows, notes=run.notes)
+        run.folder, run.record = path, folder.record
+        self._publish(Study([run], path, run.notes), path)
         return run
 
-    def _hand_over(self, experiment: Experiment, folder: RunFolder) -> None:
+    def hand_over(self, experiment: Experiment, folder: RunFolder) -> None:
         """Leave what Meka's command line needs to repeat the run, or the command that writes it."""
         if job := whole_job(experiment, folder.path):
             write_files(experiment, job)
@@ -140,13 +160,19 @@ def _subfolders(experiments: Sequence[Experiment]) -> list[str]:
     ]
 
 
-def _measure(experiment: Experiment, runner: Runner, folder: RunFolder) -> Run:
+def _can_share_cores(experiments: Sequence[Experiment]) -> bool:
+    """Checks in Meka and baselines follow a run's folds and take every core, so such runs go one by one."""
+    return cores() > 1 and not any(
+        each.baselines or isinstance(each.classifier, FastRAkEL) for each in experiments
+    )
+
+
+def _job(experiment: Experiment, task: str, journal: Journal) -> Job:
+    return Job(task, experiment.score, experiment.folding.folds, journal, experiment.batch_size)
+
+
+def _measure(experiment: Experiment, found: list[Floats], runner: Runner, folder: RunFolder) -> Run:
     classifier, cases, folds = experiment.classifier, experiment.cases, experiment.folding.folds
-
-    def results(of: Experiment, task: str, journal: str) -> list[Floats]:
-        return runner.run(task, of.score, folds, folder.journal(journal), of.batch_size)
-
-    found = results(experiment, experiment.name, "scores")
     if isinstance(classifier, FastRAkEL):
         folder.update(verified_folds=_verify(experiment, found, runner, folder))
     predictions = experiment.predictions(found)
@@ -169,7 +195,8 @@ def _measure(experiment: Experiment, runner: Runner, folder: RunFolder) -> Run:
     for name, baseline in experiment.baselines.items():
         # A baseline's parameters do not identify the run, so they go into its journal's name.
         journal = f"{name} {zlib.crc32(repr(baseline.classifier).encode()):08x}"
-        said = baseline.predictions(results(baseline, f"{run.name}: {name}", journal), voted=True)
+        results = runner.run(_job(baseline, f"{run.name}: {name}", folder.journal(journal)))
+        said = baseline.predictions(results, voted=True)
         run.baselines[name] = Metrics.of(
             replace(said, predicted=said.predicted & experiment.answerable(found))
         )
@@ -200,7 +227,7 @@ def _verify(experiment: Experiment, results: list[Floats], runner: Runner, folde
     try:
         task = f"{experiment.name}: checking in Meka"
         verdicts = runner.run(
-            task, experiment.score_in_meka, [folds[at] for at in chosen], folder.journal("meka")
+            Job(task, experiment.score_in_meka, [folds[at] for at in chosen], folder.journal("meka"))
         )
     except MekaError as error:
         raise MekaError(f"while checking the fast engine: {error}") from error

@@ -192,12 +192,12 @@ def _liac_arff() -> Any:
     return module
 
 
-def write_arff(path: PathArg, data: Dataset, *, ids: bool = False) -> None:
+def write_arff(path: PathArg, data: Dataset) -> None:
     """Write ``data`` with its labels first, at full precision, whole or not at all.
 
-    :param ids: True adds the rows' ids as a last, string attribute, which Meka's classifiers refuse
+    Any ids become a last, string attribute, which Meka's own command line does not take.
     """
-    if ids and data.ids:
+    if data.ids:
         data = _with_id_column(data, data.ids)
     columns = [Column(name, kinds and tuple(map(_quoted_category, kinds))) for name, kinds in data.columns]
     written, position_of_row = _distinct_rows(data)
@@ -208,7 +208,7 @@ def write_arff(path: PathArg, data: Dataset, *, ids: bool = False) -> None:
         ],
         "data": list(_rows(written, columns)),
     }
-    if ids and data.ids:
+    if data.ids:
         document["attributes"][-1] = (_quotable(columns[-1].name), "STRING")
     lines = (line.replace(_FORCE_QUOTES, "") for line in _liac_arff().ArffEncoder().iter_encode(document))
     weights = data.features.weights

@@ -11,6 +11,7 @@ _PACKAGES = tuple(
     f"meka.classifiers.multilabel.{part}"
     for part in ("", "meta.", "incremental.", "incremental.meta.", "neurofuzzy.")
 )
+_ILLEGAL = "Illegal options:"
 # Every class of Weka 3.9.7 and Meka 1.9.7 that a classifier's options can name and that opens a file of the
 # user's choice, with the flags that make it do so. The searches can set any property of any class.
 _FILE_FLAGS = {
@@ -101,7 +102,7 @@ def full_name(name: str) -> str:
 
 
 def build(words: Sequence[str]) -> Any:
-    """An unfitted Java classifier. Meka's command line would pass over options that it does not know."""
+    """An unfitted Java classifier. Some classes would pass over options that they do not know."""
     from jpype import JString
 
     name, *options = words
@@ -110,11 +111,11 @@ def build(words: Sequence[str]) -> Any:
         classifier = java_class(name).class_.getConstructor().newInstance()
         classifier.setOptions(unused)
     except java_class("java.lang.Exception") as error:
-        raise InputError(f"{' '.join(words)}: {explain(error)}") from None
-    # The ARAM networks read -K without taking it.
-    ignored = ("", "-K") if ".neurofuzzy." in name else ("",)
-    if unknown := " ".join(str(word) for word in unused if str(word) not in ignored):
-        raise InputError(f"{name} does not know the options: {unknown}")
+        if not str(error.getMessage()).startswith(_ILLEGAL):
+            raise InputError(f"{' '.join(words)}: {explain(error)}") from None
+        unused = str(error.getMessage()).removeprefix(_ILLEGAL).split()
+    if unknown := " ".join(str(word) for word in unused if str(word)):
+        raise InputError(f"{name} or its base learner does not know the options: {unknown}")
     return classifier
 
 

@@ -1,0 +1,67 @@
+"""Compare `pmpsl meka` with Meka's own command line for every classifier, in a split and under -x.
+
+python benchmarks/meka_classifiers.py [CLASS ...]
+"""
+
+import re
+import sys
+import tempfile
+import zipfile
+from contextlib import chdir
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
+
+from conftest import noisy_table
+from meka_command import figures, run_meka
+
+import pmpsl_meka as pm
+from pmpsl_meka.java.jars import classpath
+
+# These stop with an error under their defaults, or take minutes.
+OPTIONS = {
+    "BPNN": "-E 50",
+    "DBPNN": "-E 50",
+    "MCC": "-Is 3",
+    "MLCBMaD": "-size 3",
+    "Maniac": "-numberAutoencoders 1",
+    "PLST": "-size 3 -W meka.classifiers.multitarget.CR -- -W weka.classifiers.functions.LinearRegression",
+    "PMCC": "-Is 4 -M 2",
+    "meta.DeepML": "-E 50",
+}
+
+
+def classifiers() -> list[str]:
+    with zipfile.ZipFile(classpath()[0]) as jar:
+        paths = (
+            re.fullmatch(r"meka/classifiers/multilabel/([\w/]+)\.class", name) for name in jar.namelist()
+        )
+    found = []
+    for name in sorted(path[1].replace("/", ".") for path in paths if path):
+        try:
+            pm.MekaClassifier(name).meka_words(6)
+        except pm.InputError:
+            continue
+        found.append(name)
+    return found
+
+
+def verdict(name: str, flags: str) -> str:
+    arguments = f"-t data.arff {flags} -verbosity 8 {OPTIONS.get(name, '')}".split()
+    expected = figures(run_meka(name, *arguments))
+    try:
+        found = figures(pm.meka(name, *arguments).output)
+    except pm.PmpslError as error:
+        return f"FAILS: {error}" if expected else "neither finishes"
+    if not expected:
+        return "Meka does not finish"
+    differing = [key for key in found if found[key] != expected.get(key)]
+    differing += [key for key in expected if key not in found]
+    return f"DIFFERS: {', '.join(differing)[:80]}" if differing else "same"
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        pm.write_arff("data.arff", noisy_table(rows=45, labels=6))
+        for name in sys.argv[1:] or classifiers():
+            print(name, verdict(name, ""), verdict(name, "-x 3"), sep="\t", flush=True)
