@@ -41,7 +41,7 @@ def files(pmpsl):
         "BPNN -x 3 -E 20 -verbosity 8",  # keeps its weights from fold to fold
         "CCq -x 3 -verbosity 5",  # keeps its random numbers
         "meta.SubsetMapper -x 3 -verbosity 5",  # keeps its label sets
-        "neurofuzzy.HARAMNetwork -x 4 -verbosity 5",
+        "MULAN -S MLkNN -x 4 -verbosity 5",
         "meta.CM -x 3 -I 2 -verbosity 5",  # sees the test rows' features
         "MajorityLabelset -verbosity 5",  # evaluated as multi-target
     ],

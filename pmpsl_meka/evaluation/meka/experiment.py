@@ -50,11 +50,6 @@ class MekaExperiment(Experiment):
     multi_target: bool = False
     _fits: _Fits = field(default_factory=_Fits)
 
-    @property
-    def trains(self) -> bool:
-        """Under -x, Meka trains even a loaded classifier."""
-        return self.loaded is None or self.carried
-
     def score(self, batch: Batch) -> list[Floats]:
         if not isinstance(self.classifier, FastRAkEL):
             return [self.score_fold(fold) for fold in batch]
@@ -78,13 +73,13 @@ class MekaExperiment(Experiment):
 
     def seconds(self) -> list[float]:
         """The mean times to build, to test and in all, of the folds run now. NaN where none is known."""
-        return np.mean(self._fits.seconds or [[np.nan] * 3], axis=0).tolist()
+        return np.mean(self._fits.seconds or [(np.nan, np.nan, np.nan)], axis=0).tolist()
 
     def _run(self, fold: Fold) -> Floats:
         kept = self._fits.model if self.carried else None
         model = kept or self.loaded or clone(in_meka(self.classifier))
         test, began = self.data.features[fold.test], perf_counter()
-        if self.trains:
+        if self.loaded is None or self.carried:  # under -x, Meka trains even a loaded classifier
             model.fit_dataset(self.data[fold.train], test, carry=self.carried)
         built = perf_counter()
         scores = model.decision_function(test)

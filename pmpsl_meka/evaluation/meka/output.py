@@ -38,24 +38,21 @@ def printed(experiment: MekaExperiment, flags: Flags, scores: Floats) -> str:
         result.setInfo(name, text)
     if (true >= 0).any():
         result.output = kind.getStats(result, str(flags.verbosity))
-    if experiment.trains:
-        times = zip(("Build Time", "Test Time", "Total Time"), experiment.seconds(), strict=True)
-        for name, value in (*_sizes(experiment).items(), *times):
-            result.setValue(name, float(value))
+    times = zip(("Build Time", "Test Time", "Total Time"), experiment.seconds(), strict=True)
+    for name, value in (*_sizes(experiment).items(), *times):
+        result.setValue(name, float(value))
     return str(result.toString()).rstrip()
 
 
 def _info(experiment: MekaExperiment, flags: Flags, scores: Floats) -> dict[str, str]:
-    data, info = experiment.data, {}
-    if experiment.trains:
-        classifier = build(experiment.words)
-        info = {
-            "Classifier": classifier.getClass().getName(),
-            "Options": f"[{', '.join(map(str, classifier.getOptions()))}]",
-            "Dataset": data.name,
-            "Number of labels (L)": str(len(data.locations)),
-        }
-    info["Type"] = ("MT" if experiment.multi_target else "ML") + "-CV" * flags.cross_validates
+    data, classifier = experiment.data, build(experiment.words)
+    info = {
+        "Classifier": classifier.getClass().getName(),
+        "Options": f"[{', '.join(map(str, classifier.getOptions()))}]",
+        "Dataset": data.name,
+        "Number of labels (L)": str(len(data.locations)),
+        "Type": ("MT" if experiment.multi_target else "ML") + "-CV" * flags.cross_validates,
+    }
     if not experiment.multi_target:
         asked = flags.threshold
         found = calibrate(asked, scores, data.labels[experiment.folding.folds[0].train]).tolist()
@@ -71,11 +68,11 @@ def _sizes(experiment: MekaExperiment) -> dict[str, float]:
     folds, counts = experiment.folding.folds, experiment.data.labels.sum(axis=1)
     rows, total = len(counts), counts.sum()
     tested = [(len(fold.held), counts[fold.test].sum()) for fold in folds]
+    trained = [(total - own) / (rows - size) if size < rows else np.nan for size, own in tested]
     return {
         "Number of training instances": rows if len(folds) > 1 else rows - tested[0][0],
         "Number of test instances": sum(size for size, _ in tested),
-        "Label cardinality (train set)": sum((total - own) / (rows - size) for size, own in tested)
-        / len(folds),
+        "Label cardinality (train set)": sum(trained) / len(folds),
         "Label cardinality (test set)": sum(own / size for size, own in tested) / len(folds),
     }
 

@@ -49,6 +49,10 @@ def plan_command(flags: Flags, fast: bool) -> MekaExperiment:
             "Meka's command line takes this classifier for a multi-target one, and reads only zeros from it. "
             "`pmpsl evaluate --meka` gives its real predictions."
         )
+    if loaded is not None and "t" in given and not flags.cross_validates:
+        notes.append(
+            f"The model in {given['l']} is tested as it is. Meka 1.9.7 would first train it anew on -t."
+        )
     threshold = 0.5 if multi_target else flags.threshold
     if fast and loaded is not None:
         raise InputError("the fast engine cannot run a model of -l: use --engine meka")
