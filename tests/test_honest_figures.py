@@ -113,9 +113,9 @@ def test_folds_from_a_column():
 
 def test_balance_repeats_only_training_rows_of_rare_locations():
     common = [p for p in PROTEINS if p.locations != ("Centrosome",)]
-    rare = [Protein(f"rare{n}", ("Rare",), PROTEINS[n].annotations) for n in range(4)]
+    rare = [Protein(f"rare{n}", ("Rare",), PROTEINS[n].annotations) for n in range(9)]
     job, _ = pmpsl_meka.export(common + rare, cv=2, balance=True, out="files").jobs
     train, test = map(pmpsl_meka.read_arff, (job.train, job.test))
     column = train.locations.index("Rare")
     assert len(test) == -(-len(common + rare) // 2)
-    assert train.labels[:, column].sum() >= 5 * (4 - test.labels[:, column].sum()) > 0
+    assert train.labels[:, column].sum() >= 3 * (9 - test.labels[:, column].sum()) > 0

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import ANNOTATIONS, LOCATIONS, PMPSL, ROOT
+from conftest import ANNOTATIONS, LOCATIONS, PMPSL, ROOT, ROWS
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
@@ -85,6 +85,13 @@ def test_predict_in_a_pipeline(tmp_path):
     assert {line.count("\t") for line in finished.stdout.splitlines()} == {16}
     assert len(finished.stdout.splitlines()) == 601
     assert "standard input: Read as" in finished.stderr
+
+
+def test_a_bare_list_takes_its_terms_from_the_background(pmpsl):
+    Path("list.txt").write_text("\n".join(row.split()[0].lower() for row in ROWS if "Extracellular" in row))
+    first, *_ = pmpsl.json("predict", MODEL, "list.txt", "--background", ANNOTATIONS)["enrichment"]
+    assert first["location"] == "Extracellular"
+    assert 550 < first["background_size"] <= 600
 
 
 def test_the_page_and_enrichment_of_a_list(pmpsl):

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ..core.checksums import sha256
-from ..core.datasets import Dataset, Features, Indices
+from ..core.datasets import Bools, Dataset, Features, Indices, Rows
 from ..core.errors import InputError
 from ..core.options import Labels, Reading, Source, is_file, name_of, parse_names
 from ..core.predictions import numbered
@@ -59,22 +59,39 @@ def load_table(data: Source, labels: Labels) -> Dataset:
 
 def checksums(data: Source, reading: Reading) -> dict[str, str]:
     """Of each input, by its option."""
-    from joblib import hash as digest
-
     inputs = {"data": data, **reading.inputs()}
     if is_file(reading.labels) and Path(reading.labels).is_file():
         inputs["labels"] = reading.labels
-    return {
-        role: sha256(source)
+    return {role: _checksum(source) for role, source in inputs.items()}
+
+
+def _checksum(source: Source) -> str:
+    from joblib import hash as digest
+
+    return (
+        sha256(source)
         if is_file(source)
         else digest(source if java_instances(source) is None else str(source))
-        for role, source in inputs.items()
-    }
+    )
 
 
 def data_name(data: Source) -> str:
     name = os.fsencode(Path(str(data)).name).decode(errors="replace") if is_file(data) else "data"
     return re.sub(r"(\.\w{1,5})?(\.(gz|xz|bz2))?$", "", name, count=1, flags=re.IGNORECASE) or "data"
+
+
+def new_cases(
+    data: Source,
+    reading: Reading,
+    ids: tuple[str, ...],
+    locations: tuple[str, ...],
+    labels: Bools,
+    evidence: Evidence,
+    rows: Rows,
+) -> Cases:
+    """Cases that may all be trained on, and are tested as they are."""
+    name, source, inputs = data_name(data), name_of(data), checksums(data, reading)
+    return Cases(name, source, ids, locations, labels, evidence, rows, {"": rows}, len(ids), {}, inputs)
 
 
 def table_cases(table: Dataset, data: Source, reading: Reading) -> Cases:
@@ -87,27 +104,11 @@ def table_cases(table: Dataset, data: Source, reading: Reading) -> Cases:
     if reading.test is not None:
         test = load_table(reading.test, reading.labels)
         require_same_header(table, test, name_of(data), name_of(reading.test))
-        X, Y, ids = (
-            X.followed_by(test.features),
-            np.vstack([Y, test.labels]),
-            ids + (test.ids or numbered(len(test))),
-        )
+        X, Y = X.followed_by(test.features), np.vstack([Y, test.labels])
+        ids += test.ids or numbered(len(test))
+    cases = new_cases(data, reading, ids, table.locations, Y, Columns(), X)
     settings = {"labels": list(table.locations), "folds": reading.folds}
-    name, inputs = data_name(data), checksums(data, reading)
-    return Cases(
-        name,
-        name_of(data),
-        ids,
-        table.locations,
-        Y,
-        Columns(),
-        X,
-        {"": X},
-        len(table),
-        settings,
-        inputs,
-        given_folds=folds,
-    )
+    return replace(cases, training_rows=len(table), settings=settings, given_folds=folds)
 
 
 def _without_fold_column(X: Features, column: str, data: Source) -> tuple[Features, Indices]:
@@ -185,17 +186,16 @@ def _protein_cases(data: Source, reading: Reading, tested: bool) -> Cases:
     elif queries != proteins:
         as_tested = evidence.prepare(queries, sources.context)
     views = {"": as_tested, **(evidence.views(as_tested) if tested else {})}
-    return Cases(
-        *(data_name(data), name_of(data), ids, locations, labels, evidence, rows, views, len(own)),
-        *(
-            settings,
-            checksums(data, reading),
-            sources.notes,
-            queries,
-            sources.context.ontology,
-            sources.donors,
-            folds,
-        ),
+    return replace(
+        new_cases(data, reading, ids, locations, labels, evidence, rows),
+        queries=views,
+        training_rows=len(own),
+        settings=settings,
+        notes=sources.notes,
+        proteins=queries,
+        ontology=sources.context.ontology,
+        donors=sources.donors,
+        given_folds=folds,
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.datasets import Floats
 from ..core.errors import InputError
-from ..core.options import Cv, Reading, Source, name_of
+from ..core.options import Cv, Reading, Source
 from ..core.results import Run, Study, TTest
 from ..features.corpus import MIN_ABSTRACTS
 from ..features.sources import Sources
@@ -17,7 +17,7 @@ from ..models.abstracts import Abstracts
 from .cases import Cases
 from .experiment import Experiment
 from .folds import Folding, assigned_folds, parse_cv
-from .loading import checksums, data_name
+from .loading import new_cases
 from .stratify import stratified_assignment
 from .study import Conduct
 
@@ -31,31 +31,14 @@ def text_cases(data: Source, reading: Reading, weighting: str) -> Cases:
     sources = Sources(reading, Abstracts.reads)
     corpus, ontology = sources.corpus(data), sources.context.ontology
     evidence = Abstracts(TermCounter.of(reading.text.treatment, ontology).treatment, weighting)
-    rows, ids = (
-        evidence.prepare(corpus.proteins, sources.context),
+    ids, rows = (
         tuple(p.accession for p in corpus.proteins),
+        evidence.prepare(corpus.proteins, sources.context),
     )
-    settings = {"treatment": evidence.treatment, "weighting": weighting, "min_abstracts": MIN_ABSTRACTS}
-    return Cases(
-        *(
-            data_name(data),
-            name_of(data),
-            ids,
-            corpus.classes,
-            corpus.labels,
-            evidence,
-            rows,
-            {"": rows},
-            len(ids),
-        ),
-        *(
-            {**settings, **reading.text.given("min_abstracts")},
-            checksums(data, reading),
-            sources.notes,
-            corpus.proteins,
-            ontology,
-        ),
-    )
+    least = MIN_ABSTRACTS if reading.text.min_abstracts is None else reading.text.min_abstracts
+    settings = {"treatment": evidence.treatment, "weighting": weighting, "min_abstracts": least}
+    cases = new_cases(data, reading, ids, corpus.classes, corpus.labels, evidence, rows)
+    return replace(cases, settings=settings, notes=sources.notes, proteins=corpus.proteins, ontology=ontology)
 
 
 def treatments(

@@ -80,19 +80,19 @@ class Sources:
         self.count(source, "Proteins with no location, left out", len(found.proteins) - len(proteins))
         return self._equip(proteins, found, source, go)
 
-    def queries(self, source: Source) -> list[Protein]:
-        """The proteins of ``source``, then those only in ``--sequences``, which a table of terms may omit."""
+    def listed(self, source: Source) -> ProteinFile:
+        """A query as it is written."""
+        return self._read(source, with_terms=self.reading.terms.go is None, isoforms=True)
+
+    def queries(self, found: ProteinFile, source: Source, whole_genome: bool = True) -> list[Protein]:
+        """The listed proteins. A ``whole_genome``'s file of terms omits those that only ``--sequences`` has."""
         go, sequences = self.reading.terms.go, self.reading.knowledge.sequences
-        found = self._read(source, with_terms=go is None, isoforms=True)
         self._require(found, source, go, self.reads)
         proteins = found.proteins
-        if sequences is not None:
+        if sequences is not None and whole_genome and "annotations" in found.provides:
             listed = self._read(sequences, isoforms=True)
-            met = {
-                entry.accession
-                for entries in match_ids([p.accession for p in proteins], listed)[0].values()
-                for entry in entries
-            }
+            matches, _ = match_ids([protein.accession for protein in proteins], listed)
+            met = {entry.accession for entries in matches.values() for entry in entries}
             more = [Protein(protein.accession) for protein in listed.proteins if protein.accession not in met]
             self.count(source, "Proteins added because only --sequences has them", len(more))
             proteins = proteins + more
@@ -164,11 +164,8 @@ class Sources:
         """Add to a call what only the reading knows: its donor, or why it has nothing to go on."""
         terms = self.reading.terms
         if donor := self.donors.get(call.id):
-            call.donor, call.identity, call.coverage = (
-                donor.accession,
-                round(donor.identity, 3),
-                round(donor.coverage, 3),
-            )
+            call.donor = donor.accession
+            call.identity, call.coverage = round(donor.identity, 3), round(donor.coverage, 3)
         elif not call.confidence and "text" in self.reads and not protein.pmids:
             call.note = "no PubMed id"
         elif not call.confidence and "annotations" in self.reads and not protein.annotations:
@@ -214,14 +211,8 @@ class Sources:
     ) -> list[Protein]:
         terms, sequences = self.reading.terms, self.reading.knowledge.sequences
         if sequences is not None:
-            # With a reference, only the proteins that need to borrow may have been given sequences.
             proteins, notes = add_from(
-                proteins,
-                name_of(source),
-                sequences,
-                "sequence",
-                insist=terms.reference is None,
-                aliases=found.aliases,
+                proteins, name_of(source), sequences, "sequence", aliases=found.aliases
             )
             self.note(sequences, notes)
         if "annotations" in self.reads:

@@ -58,7 +58,7 @@ def predict(
 ) -> "pmpsl_meka.Calls":
     """Predict locations, and write the table to --out."""
     reading = Request(predict, locals()).reading
-    from ..evaluation.calling import call_queries, open_model
+    from ..evaluation.calling import call_queries, open_model, with_meka_model
     from ..evaluation.outputs import protect
     from ..formats.tsv import write_tsv
 
@@ -70,7 +70,10 @@ def predict(
         **reading.inputs(),
     }
     protect([(out, "data"), (report, "a page")], inputs.values())
-    trained = open_model(model, meka_model, language_model)
+    if meka_model is None:
+        trained = open_model(model, language_model)
+    else:
+        trained = with_meka_model(model, meka_model, language_model)
     calls = call_queries(trained, query, background, reading, min_confidence)
     if out is not None:
         write_tsv(out, calls.header(), calls.each_row())
