@@ -4,6 +4,7 @@ import contextlib
 import os
 import sys
 from collections.abc import Sequence
+from types import ModuleType
 from typing import NoReturn
 
 import click
@@ -50,11 +51,26 @@ def _say(message: str, code: int = FAILED) -> int:
     return code
 
 
+def _import_scikit_learn_lightly() -> None:
+    """Its base classes import scipy.stats and pandas without using them, which would double a small
+    prediction's time. Whatever needs those later imports them as usual."""
+    if {"scipy.stats", "pandas"} & sys.modules.keys():
+        return
+    import scipy  # noqa: F401
+
+    sys.modules.update({"scipy.stats": ModuleType("scipy.stats"), "pandas": None})  # type: ignore[dict-item]
+    with contextlib.suppress(ImportError, AttributeError):  # a release that does use them
+        import sklearn.base  # noqa: F401
+    del sys.modules["scipy.stats"], sys.modules["pandas"]
+
+
 def run() -> NoReturn:
     """The program's entry point."""
     # The runner already keeps every core busy, and threads within BLAS would only fight it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if sys.argv[1:2] == ["predict"] and not {"-h", "--help"} & set(sys.argv):
+        _import_scikit_learn_lightly()
     code = main()
     with contextlib.suppress(OSError):
         sys.stdout.flush()

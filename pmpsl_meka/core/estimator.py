@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array, issparse
 from sklearn import exceptions
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
@@ -108,13 +109,21 @@ class FeatureClassifier(Classifier, ABC):
 
     def _checked(self, X: object, reset: bool) -> Features:
         """Refuse other columns than those of the fit, or a data frame that has them in another order."""
-        features = Features.of(X)
         try:
-            named = X if hasattr(X, "columns") and not isinstance(X, Features | Dataset) else features.values
-            validate_data(self, named, reset=reset, skip_check_array=True)
+            if isinstance(X, Features | Dataset) or java_instances(X) is not None:
+                validate_data(self, (features := Features.of(X)).values, reset=reset, skip_check_array=True)
+                return features
+            # What a missing or infinite value means is each classifier's own affair.
+            checks = {"accept_sparse": "csr", "dtype": float, "ensure_all_finite": False}
+            values = validate_data(self, X, reset=reset, ensure_min_samples=int(reset), **checks)
         except ValueError as error:
             raise InputError(str(error)) from None
-        return features
+        return Features.of(csr_array(values) if issparse(values) else values)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
     @abstractmethod
     def _fit(self, features: Features, labels: Bools) -> None: ...
