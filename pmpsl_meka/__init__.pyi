@@ -24,9 +24,11 @@ from .evaluation.comparison import Comparison as Comparison
 from .evaluation.handover import Export as Export
 from .evaluation.meka.command import MekaStudy as MekaStudy
 from .evaluation.training import Training as Training
+from .features.combined import Combined as Combined
 from .features.evidence import Evidence as Evidence
 from .features.linear import LinearEncoder as LinearEncoder
 from .features.ratio import RatioEncoder as RatioEncoder
+from .features.sequence import SequenceEncoder as SequenceEncoder
 from .features.sources import load_proteins as load_proteins
 from .features.text import TermCounter as TermCounter
 from .features.tfidf import TfIdf as TfIdf
@@ -36,6 +38,7 @@ from .formats.arff import write_arff as write_arff
 from .formats.obo import read_ontology as read_ontology
 from .formats.proteins import read_proteins as read_proteins
 from .models.baselines import MLGKR as MLGKR
+from .models.baselines import ComponentRule as ComponentRule
 from .models.baselines import LargestFeature as LargestFeature
 from .models.baselines import TermLogistic as TermLogistic
 from .models.diagnosis import Diagnosis as Diagnosis
@@ -44,6 +47,7 @@ from .models.fast import FastRAkEL as FastRAkEL
 from .models.meka import MekaClassifier as MekaClassifier
 from .models.meka import MekaRAkEL as MekaRAkEL
 from .models.meka_file import load_meka_model as load_meka_model
+from .models.ready import load_ready as load_ready
 from .models.text import CountsClassifier as CountsClassifier
 from .models.text import TextClassifier as TextClassifier
 from .models.trained import TrainedModel as TrainedModel

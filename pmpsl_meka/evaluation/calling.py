@@ -21,7 +21,7 @@ from .enrichment import enrichment
 
 
 def open_model(model: File | TrainedModel, language_model: File | None = None) -> TrainedModel:
-    """A model, a file's, or else the ready one of that name. ``language_model`` says where to find its own."""
+    """A model, a file's, or else the ready one of that name. ``language_model`` says where its own is."""
     if not isinstance(model, TrainedModel):
         name = str(model).lower()
         if not Path(model).exists() and name.replace("-", "").isalpha() and name not in READY:

@@ -85,7 +85,7 @@ class Sources:
         return self._read(source, with_terms=self.reading.terms.go is None, isoforms=True)
 
     def queries(self, found: ProteinFile, source: Source, whole_genome: bool = True) -> list[Protein]:
-        """The listed proteins. A ``whole_genome``'s file of terms omits those that only ``--sequences`` has."""
+        """The listed proteins, and for a ``whole_genome``'s terms, those that only ``--sequences`` has."""
         go, sequences = self.reading.terms.go, self.reading.knowledge.sequences
         self._require(found, source, go, self.reads)
         proteins = found.proteins
