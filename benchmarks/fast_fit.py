@@ -116,7 +116,7 @@ def processor_time(call):
 
 
 def sparse():
-    """The first of ten folds, in processor time. Meka would take hours with 100 trees, so forests have 10."""
+    """The first of ten folds, in processor time. To spare Meka's time, there are 2 subsets of 10 trees."""
     print_header("Set", "Rows", "Features", "Fast (s)", "Meka (s)", "Times Meka")
     for name, labels in SPARSE_SETS.items():
         data = read_arff(DATA / f"{name}.arff.gz", -labels)
