@@ -200,10 +200,11 @@ def test_real_files_give_their_counts(shared):
 
 def test_interproscans_rows_give_the_same_gathered_as_one_by_one(read, tmp_path):
     chance = random.Random(0)
-    row = "p{}\t" + "ab12" * 8 + "\t9\tPfam\tPF1\t-\t1\t9\t0.1\tT\t-{}\n"
+    row = "p{}\t" + "ab12" * 8 + '\t9\tPfam\tPF1\t"Winged helix" domain\t1\t9\t0.1\tT\t-{}\n'
     ends = ["", "\t-\t-\t-\t-", *(f"\tIPR1\tx\tGO:{n:07}(InterPro)|GO:0000009\t-" for n in range(1, 9))]
     names = [n // 3 if chance.random() < 0.9 else chance.randrange(99) for n in range(6000)]
     text = "".join(row.format(name, chance.choice(ends)) for name in names)
-    assert read(text).proteins == read_proteins(tmp_path / "file", go_column="14").proteins
+    totals = "Total" + "\t" * 14 + "\n"
+    assert read(text + totals).proteins == read_proteins(tmp_path / "file", go_column="14").proteins
     with pytest.raises(InputError, match=r"line 6000: .*cut off"):
         read(text[: text.rindex("Pfam")])

@@ -129,7 +129,7 @@ def _read_tools_rows(collector: Collector, sheet: Sheet, tool: Tool, choices: Ch
     terms = [cell for row in rows for cell in row if ids.has_term(cell)]
     is_as_written = sheet.is_plain and fewest and terms and all(cell[:3] == "GO:" for cell in terms)
     if tool.sparse and is_as_written and not (choices.id_column or choices.go_column):
-        reader.read(sheet.gathered(min(layout.terms), fewest), fewest)
+        reader.read_runs(sheet.source.batches, sheet.start, fewest)
     else:
         reader.read(sheet.raw(max(reader.width, fewest)), fewest)
     if tool.without_terms and not reader.has_terms and not terms:

@@ -24,6 +24,7 @@ _WORDS = "Rows with words in place of GO ids, which give no terms"
 _SCORED_TERM = re.compile(r"(GO:\d{7}) ?[|(=:] ?([01]\.\d+)")
 #: A plant's gene symbol, such as PIP1;2, is none.
 _LIST_OF_IDS = re.compile(r"[\w.|-]++(?: ?[,;] ?(?:[A-Za-z]\w|\d{3})[\w.|-]*+)+")
+_TERMS_CELL = re.compile(r"GO:(?<=\tGO:)[^\t\n]*")
 _WORD = re.compile(r"[^\s,;|]+")
 
 
@@ -54,13 +55,14 @@ class RowReader:
         #: How many of a row's cells matter.
         others = (layout.roles.values(), layout.flags, layout.names, layout.aliases)
         self.width = 1 + max(chain(self._id_columns, self._term_columns, *others))
+        self._known_terms = lru_cache(maxsize=2**16 if layout.repeats else 2**8)(self._terms)
         collector.expects_repeats = layout.repeats
 
     def read(self, rows: Iterable[Row], fewest: int = 0) -> None:
         """A row with fewer cells than ``fewest`` is a fault."""
         layout, width, counts = self.layout, self.width, self.counts
         who, what = itemgetter(*self._id_columns), itemgetter(*self._term_columns or [0])
-        terms = lru_cache(maxsize=2**16 if layout.repeats else 2**8)(self._terms)
+        terms = self._known_terms
         score_at, has_details = layout.roles.get("score"), self.has_details
         is_long, enough, padding = layout.repeats and not has_details, max(width, fewest), [""] * width
         known: dict[object, Entry] = {}
@@ -90,6 +92,27 @@ class RowReader:
                     counts[remark] += count
             except InputError as error:
                 raise InputError.at(self.collector.path, line, str(error)) from None
+
+    def read_runs(self, batches: Iterator[list[str]], start: int, fewest: int) -> None:
+        """As :meth:`read`, for plain lines that give only an id, before the first tab, and GO ids.
+
+        It searches a protein's run of lines at once, and splits only a batch in which something is amiss.
+        """
+        first = rf"(?!(?i:total)\t)(\w[^\t\n]*+)\t(?:[^\t\n]*+\t){{{fewest - 2}}}.*\n"
+        # Any other line has no name, which is refused, so that its batch is read line by line.
+        run = re.compile(rf"({first}(?:\2\t.*\n)*+|.*\n)")
+        admit, terms = self.collector.admit, self._known_terms
+        for batch in chain([next(batches)[start - 1 :]], batches):
+            unread = batch[-1:]  # The last line shows whether the file is cut off.
+            try:
+                for lines, name in run.findall("\n".join([*batch, ""])):
+                    if entry := admit(name):
+                        for cell in _TERMS_CELL.findall(lines):
+                            entry.annotations += terms(cell)[0]
+            except InputError:
+                unread = batch
+            start += len(batch)
+            self.read(enumerate((line.split("\t") for line in unread), start - len(unread)), fewest)
 
     def finish(self, how: str) -> ProteinFile:
         layout, collector = self.layout, self.collector

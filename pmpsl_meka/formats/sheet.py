@@ -26,7 +26,8 @@ MISSING = frozenset(
 _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", " ": "spaces"}
 #: Rows within which the header or the first data must come.
 _HEAD = 200
-_TERMS_CELL = re.compile(r"GO:(?<=\tGO:)[^\t\n]*")
+#: A quote that opens a cell, but not as in InterPro's ``"Winged helix" DNA-binding domain``.
+_QUOTED = re.compile(r'\t"(?![^"\t]*"[^"\t])')
 
 
 @dataclass
@@ -63,8 +64,8 @@ class Sheet:
 
     @property
     def is_plain(self) -> bool:
-        """Whether it is text split at tabs in which no early cell opens with a quote."""
-        return self.separator == "\t" and not any('\t"' in f"\t{line}" for line in self.source.top)
+        """Whether it is text split at tabs, with no early cell in quotes."""
+        return self.separator == "\t" and not any(_QUOTED.search(f"\t{line}") for line in self.source.top)
 
     def raw(self, columns: int | None = None) -> Iterator[Row]:
         """All rows as they are. Given how many ``columns`` matter, a plain table is split more quickly."""
@@ -74,25 +75,6 @@ class Sheet:
         if columns is not None and self.is_plain:
             return enumerate(map(str.split, lines, repeat("\t"), repeat(columns)), self.start)
         return _split(enumerate(lines, self.start), self.separator, self.source.path, len(self.header))
-
-    def gathered(self, terms_at: int, fewest: int) -> Iterator[Row]:
-        """As :meth:`raw`, but neighbours with one first cell become a row for each distinct cell of GO ids.
-
-        Such a row has only those two cells filled. Whole blocks are searched, so that no row need be split.
-        """
-        runs = re.compile(rf"(([^\t\n]+)\t(?:[^\t\n]*+\t){{{fewest - 2}}}.*\n(?:\2\t.*\n)*+|.*\n)")
-        number, last, gap = self.start, "", [""] * (terms_at - 1)
-        batches = self.source.batches
-        for batch in filter(None, chain([next(batches)[self.start - 1 :]], batches)):
-            last = batch[-1]
-            for run, first in runs.findall("\n".join([*batch, ""])):
-                if not first:
-                    yield number, run.split("\t")
-                else:
-                    for cell in dict.fromkeys(_TERMS_CELL.findall(run)) or ("",):
-                        yield number, [first, *gap, cell]
-                number += run.count("\n")
-        yield number - 1, last.split("\t")  # The last row shows whether the file is cut off.
 
     def find_header(self, spellings: Spellings) -> "Sheet":
         position, self.columns = _find_header(self.top[:_HEAD], spellings)

@@ -38,7 +38,7 @@ class Tool:
     keyed: Mapping[str, tuple[str, str, str]] = field(default_factory=dict)
     #: Whether a protein has many rows.
     repeats: bool = False
-    #: Whether those rows mostly repeat each other or have no term, so that it pays to gather them unsplit.
+    #: Whether those rows mostly repeat each other or have no term, so that it pays not to split them.
     sparse: bool = False
     #: Why the file is refused if it holds no term.
     without_terms: str = ""
