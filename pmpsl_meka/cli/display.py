@@ -74,14 +74,12 @@ def meka(result: "pmpsl_meka.MekaStudy", given: Given) -> str:
 
 
 def comparison(result: "pmpsl_meka.Comparison", given: Given) -> str:
-    parts: list[object] = [
-        f"A: {result.a.name}\nB: {result.b.name}",
-        f"Metrics, in percent:\n{result.table()}",
-        f"Meka's measures:\n{result.meka_table()}",
-    ]
-    if result.test is None or result.differences is None:
+    parts: list[object] = [f"A: {result.a.name}\nB: {result.b.name}"]
+    if result.a.metrics.accuracy is not None:
+        parts += [f"Metrics, in percent:\n{result.table()}", f"Meka's measures:\n{result.meka_table()}"]
+    if result.differences is None:
         return _paragraphs(*parts, "The metrics are the same." if result.same else "The metrics differ.")
-    rows, test, differences = result.a.metrics.rows, result.test, result.differences
+    rows, test, differences = len(result.a.predictions or ()), result.test, result.differences
     if result.same:
         return _paragraphs(*parts, f"All {rows:,} predictions are identical.")
     listed = [tuple(cell or "-" for cell in row) for row in differences[:_LISTED_DIFFERENCES]]
@@ -90,6 +88,8 @@ def comparison(result: "pmpsl_meka.Comparison", given: Given) -> str:
     )
     if len(listed) < len(differences):
         parts.append(f"--json lists the other {len(differences) - len(listed):,} too.")
+    if test is None:
+        return _paragraphs(*parts)
     low, high = (100 * bound for bound in test.interval)
     parts.append(
         f"Absolute true, A - B: {100 * test.difference:+.2f} points "

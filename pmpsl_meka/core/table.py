@@ -10,7 +10,9 @@ from .errors import SetupError
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_CAPITALS = ("sn", "sp", "acc", "mcc", "f")
+_TITLES = {key: key.upper() for key in ("sn", "sp", "acc", "mcc", "f")} | {
+    key: key.replace("_", " ") for key in ("absolute_true", "absolute_false", "mean_features")
+}
 _NOTEBOOK_ROWS = 60
 
 
@@ -19,8 +21,8 @@ def percent(value: float | None) -> str:
 
 
 def title(key: str) -> str:
-    """A metric's key as a column heading."""
-    return key.upper() if key in _CAPITALS else key.replace("_", " ")
+    """A metric's key as a column heading. Any other name stays as it is."""
+    return _TITLES.get(key, key)
 
 
 class Table(NamedTuple):

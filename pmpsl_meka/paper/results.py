@@ -28,6 +28,7 @@ def read_runs(source: File | Run | Study, labels: int | None, truth: File | None
             method=found.method,
             notes=found.notes,
         )
+        run.by_fold = found.by_fold
         if known and run.predictions is not None:
             run.predictions = replace(run.predictions, locations=known.locations)
             run.metrics, run.notes = Metrics.of(run.predictions), [LEAK_SENTENCE]

@@ -22,12 +22,17 @@ def score(
     listener: o.Hearer = None,
 ) -> "pmpsl_meka.Study":
     """Give the metrics of an earlier result."""
+    from ..evaluation.ranking import rank_methods
     from ..paper.results import read_runs
 
     if not sources:
         raise pmpsl_meka.InputError("give at least one result to score")
     runs = [run for source in sources for run in read_runs(source, labels, test)]
-    return pmpsl_meka.Study(runs, notes=list(dict.fromkeys(note for run in runs for note in run.notes)))
+    study = pmpsl_meka.Study(runs, notes=list(dict.fromkeys(note for run in runs for note in run.notes)))
+    cells = {(run.method, run.dataset) for run in runs if run.method and run.metrics.accuracy is not None}
+    if len(cells) == len(runs) and len({method for method, _ in cells}) > 1:
+        study.ranking = rank_methods(runs)
+    return study
 
 
 @command
