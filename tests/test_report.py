@@ -1,10 +1,8 @@
-"""The report, from hand-made studies: its content, its files, and the page in a real browser."""
+"""The report, from made-up studies: its content, its files, and the page in a real browser."""
 
 import csv
-import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from base64 import b64decode
@@ -16,51 +14,20 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from conftest import require
+from browser import probe
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from report_studies import CURVE, HOSTILE, PLACES, SAID, TRUE, hostile_study, make_run, random_run
 
 from pmpsl_meka.core.metrics import Metrics
-from pmpsl_meka.core.predictions import Predictions, numbered
+from pmpsl_meka.core.predictions import numbered
 from pmpsl_meka.core.results import Run, Study
 from pmpsl_meka.evaluation.ranking import rank_methods
 from pmpsl_meka.formats.tsv import unguard
 from pmpsl_meka.report import plots
 from pmpsl_meka.report.confusion import confusions
 from pmpsl_meka.report.page import write_report
-
-PLACES = ("Nucleus", "Cytoplasm", "Golgi")
-TRUE = [[1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1], [1, 0, 0]]
-SAID = [[1, 0, 0], [1, 0, 0], [1, 0, 1], [0, 0, 1], [1, 0, 1]]
-HOSTILE = (
-    "<script>document.title='ran'</script>",
-    '"><img src=x onerror=alert(1)>',
-    "=1+1",
-    r"$\nosuch{x}$",
-    "_hidden",
-    "细胞核 & {{ 7 * 7 }}",
-    "W" * 300,
-)
-CURVE = {2: 0.5, 3: 0.7, 4: 0.6}
-
-
-def make_run(name="cells", true=TRUE, said=SAID, places=PLACES, retrieval=False, **fields):
-    predictions = Predictions(numbered(len(true)), places, np.array(true, bool), np.array(said, bool))
-    return Run(name, Metrics.of(predictions, retrieval), predictions, **{"dataset": "cells"} | fields)
-
-
-def random_run(places, name="cells", **fields):
-    true, flipped = np.random.default_rng(0).random((2, 200, len(places))) < 1 / (len(places) + 1)
-    return make_run(name, true, true ^ flipped, places, **fields)
-
-
-def hostile_study():
-    name = HOSTILE[0]
-    record = {"options": {name: name}, "inputs": {name: "0" * 64}, "command": name, "java_command": "j" * 400}
-    baselines = {other: random_run(HOSTILE).metrics for other in HOSTILE[3:]}
-    fields = {"k": 2, "base": HOSTILE[3], "published_curve": CURVE, "baselines": baselines, "record": record}
-    return Study([random_run(HOSTILE, name, dataset=name, **fields)], notes=[HOSTILE[1]])
 
 
 def search(folder, ks=range(2, 22), bases=("forest", "j48", "smo"), **fields):
@@ -299,7 +266,8 @@ def test_a_users_matplotlib_settings_neither_matter_nor_change(tmp_path):
     (tmp_path / "matplotlibrc").write_text("text.usetex: True\nfont.family: Missing\nbackend: TkAgg\n")
     script = """
 import pathlib, sys
-from test_report import hostile_study, write_report
+from report_studies import hostile_study
+from pmpsl_meka.report.page import write_report
 write_report(hostile_study(), pathlib.Path("theirs"))
 assert sys.modules["matplotlib"].rcParams["text.usetex"] and "matplotlib.pyplot" not in sys.modules
 """
@@ -325,21 +293,8 @@ PROBE = """<!DOCTYPE html><meta charset="utf-8"><pre id="found"></pre>
 
 
 def test_the_page_alone_renders_in_a_browser_as_narrow_as_a_phone(tmp_path):
-    browser = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    require(browser, "Chromium")
     (tmp_path / "sent.html").write_text(page_of(hostile_study(), tmp_path / "run"), encoding="utf-8")
-    (tmp_path / "probe.html").write_text(PROBE)
-    switches = ("gpu", "quic", "background-networking", "component-update", "sync")
-    command = [
-        browser,
-        *("--headless", "--no-first-run", "--allow-file-access-from-files", "--dump-dom"),
-        *(f"--disable-{switch}" for switch in switches),
-        *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
-        f"--user-data-dir={tmp_path / 'profile'}",
-        (tmp_path / "probe.html").as_uri(),
-    ]
-    shown = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True).stdout
-    found = json.loads(unescape(re.search(r'<pre id="found">(.*?)</pre>', shown)[1]))
+    found = probe(tmp_path, PROBE)
     assert found.pop("title").startswith(HOSTILE[0])
     assert set(HOSTILE) <= set(found.pop("names"))
     assert found == {

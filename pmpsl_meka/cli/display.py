@@ -102,7 +102,7 @@ def comparison(result: "pmpsl_meka.Comparison", given: Given) -> str:
 
 def export(result: "pmpsl_meka.Export", given: Given) -> str:
     files = sum(1 + (job.test is not None) for job in result.jobs)
-    heading = f"Wrote {files} ARFF file{'s' * (files > 1)} to {result.folder}. To run Meka itself:"
+    heading = f"Wrote {files} ARFF file{('s' if files > 1 else '')} to {result.folder}. To run Meka itself:"
     return _paragraphs(heading, "\n".join(job.command for job in result.jobs))
 
 
@@ -114,8 +114,9 @@ def training(result: "pmpsl_meka.Training", given: Given) -> str:
 def calls(result: "pmpsl_meka.Calls", given: Given) -> str:
     counts = Counter(name for call in result.calls for name in call.predicted)
     table = Table(("location", "proteins"), [(name, counts[name]) for name in result.locations])
-    written = [f"Wrote {len(result.calls):,} rows to {given['out']}"] * bool(given["out"])
-    written += [f"Report: {given['report']}"] * bool(given["report"])
+    where = "the standard output" if given["out"] == "-" else given["out"]
+    written = [f"Wrote {len(result.calls):,} rows to {where}"] if given["out"] else []
+    written += [f"Report: {given['report']}"] if given["report"] else []
     if result.enrichment is None:
         return _paragraphs(table, "\n".join(written))
     from ..evaluation.enrichment import enrichment_text

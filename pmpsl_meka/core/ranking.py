@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .errors import InputError
 from .meka_metrics import HIGHER, LOWER, MEASURES, NEITHER, DecimalTable, three_decimals
@@ -93,7 +93,7 @@ class Standings(Tabular):
     def caption(self) -> str:
         spread = any(entry.sd is not None for row in self.entries.values() for entry in row.values())
         better = "Higher" if DIRECTIONS[self.measure] == HIGHER else "Lower"
-        return "Mean ± standard deviation over the folds. " * spread + f"{better} is better."
+        return ("Mean ± standard deviation over the folds. " if spread else "") + f"{better} is better."
 
     def verdict(self) -> str:
         """The test's outcome in words."""
@@ -142,7 +142,7 @@ class Standings(Tabular):
         ranks = {method: rank for method, row in self.entries.items() if (rank := row[dataset].rank)}
         return [method for method, rank in ranks.items() if rank == min(ranks.values())]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         return {
             "higher_is_better": DIRECTIONS[self.measure] == HIGHER,
             "methods": {
@@ -210,7 +210,7 @@ class Ranking(Tabular):
     def to_latex(self, measure: str | None = None) -> str:
         return self[measure].to_latex()
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         measures = {name: standings.to_dict() for name, standings in self.standings.items()}
         return {"measure": self[None].measure, "measures": measures}
 

@@ -109,6 +109,7 @@ def _call_both(
     """A list takes from its background the terms and sequences that nothing else gives it."""
     reading, listed, universe = sources.reading, sources.listed(query), sources.listed(background)
     others = _call_proteins(model, Sources(reading, model.reads), universe, background, least)
+    sources.notes += [f"In the background: {note}" for note in others.notes]
     lent = (universe.provides - listed.provides) & set(model.reads)
     if "annotations" in lent and reading.terms.go is None:
         reading = replace(reading, terms=replace(reading.terms, go=background))

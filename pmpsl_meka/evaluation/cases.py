@@ -85,7 +85,7 @@ def named_apart(loaded: Sequence[Cases], name: str | None = None) -> list[Cases]
     """The cases, or all under this ``name``, with a number after each name that an earlier one has."""
     names = [name or cases.name for cases in loaded]
     return [
-        replace(cases, name=names[at] + f"-{at + 1}" * (names[at] in names[:at]))
+        replace(cases, name=names[at] + (f"-{at + 1}" if names[at] in names[:at] else ""))
         for at, cases in enumerate(loaded)
     ]
 

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -79,7 +79,7 @@ class Comparison:
         rows = [(name, a, b, None if a is None or b is None else a - b) for name, a, b in table.rows]  # type: ignore[operator]
         return DecimalTable((*table.header, "A - B"), rows)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, object]:
         return {
             "runs": [self.a.to_dict(), self.b.to_dict()],
             "same": self.same,

@@ -47,7 +47,7 @@ def _content(path: Path) -> Content | None:
             with zipfile.ZipFile(path) as archive:
                 return "a model" if "header.npy" in archive.namelist() else "data"
         with open_bytes(path) as stream:
-            start = stream.read(1000).lower()
+            start = stream.read(1000).lstrip().lower()
     except (InputError, OSError, zipfile.BadZipFile):
         return None
     if start.startswith(_JAVA_OBJECTS):

@@ -64,14 +64,14 @@ def _names(classifier: Learner, among: Sequence[Learner]) -> tuple[str, str]:
         ]
         words = lines[among.index(classifier)]
         name = " ".join(words) if sum(line[0] == words[0] for line in lines) > 1 else words[0]
-        name += f" ({among.index(classifier) + 1})" * (lines.count(words) > 1)
+        name += f" ({among.index(classifier) + 1})" if lines.count(words) > 1 else ""
         return name, name
     parameters = classifier.get_params()
     varied = [key for key in ("base", "k", "trees") if len({other.get_params()[key] for other in among}) > 1]
     run = (
-        f"{classifier.base}-" * (classifier.base != "forest")
+        (f"{classifier.base}-" if classifier.base != "forest" else "")
         + f"k{classifier.k}"
-        + f"-trees{classifier.trees}" * ("trees" in varied)
+        + (f"-trees{classifier.trees}" if "trees" in varied else "")
     )
     return run, " ".join(["RAkEL", *(f"{key}={parameters[key]}" for key in varied)])
 

@@ -1,14 +1,13 @@
 """Stratified folds for rows that have several labels."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core.datasets import Indices, as_labels
 from ..core.errors import InputError
 
 
-def stratified_assignment(Y: Any, folds: int, seed: int) -> Indices:
+def stratified_assignment(Y: NDArray[np.generic], folds: int, seed: int) -> Indices:
     """Each row's fold, from 0, with every label set and the rarest label spread as evenly as can be.
 
     Shuffled rows are sorted by their labels, rarest first, and dealt out in turn. scikit-learn's

@@ -1,6 +1,7 @@
 """What every kind of evidence does, so that no command needs to know which kind it holds."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, NamedTuple, Self
 
@@ -85,7 +86,7 @@ class Evidence(TransformerMixin, Estimator, ABC, auto_wrap_output_keys=None):  #
         """A classifier of its own, if its features are not meant for Meka."""
         return None
 
-    def views(self, rows: Rows) -> dict[str, Rows]:
+    def views(self, rows: Rows) -> Mapping[str, Rows]:
         """The same prepared rows as poorer queries would be, by caption. ``evaluate`` scores each too."""
         return {}
 

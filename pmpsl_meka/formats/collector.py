@@ -147,7 +147,7 @@ class Collector:
         self.note("Accessions with differing sequences, of which the first was kept", self._conflicts)
         left_out = tuple(name for name in self._unwanted if name not in self._entries)
         if left_out:
-            count = f"{len(left_out):,}" + " or more" * (len(left_out) == limits.MAX_ROWS)
+            count = f"{len(left_out):,}" + (" or more" if len(left_out) == limits.MAX_ROWS else "")
             self.notes.append(f"Proteins that only this file has, left out: {count}.")
         return ProteinFile(
             proteins,
@@ -196,7 +196,7 @@ class Collector:
                 split.append(quote(name))
             else:
                 parts = [location_key(name)]
-                respelled += [quote(name)] * (commonest[parts[0]] != name)
+                respelled += [quote(name)] if commonest[parts[0]] != name else []
             shown[name] = [commonest[part] for part in parts]
         if len({place for places in shown.values() for place in places}) > limits.MAX_LABELS:
             raise InputError.at(self.path, None, f"over the limit of {limits.MAX_LABELS:,} locations")

@@ -214,7 +214,9 @@ class Columns:
                 denying or self.free(SPELLINGS["qualifier"]) or self.free("relation(ship)?s?") or saying,
             )
         self._take("pmids", self.free(SPELLINGS["pmids"]))
-        columns = self.free([*SPELLINGS["sequence"], "fasta", *["peptide"] * (self.tool is not ANY_TABLE)])
+        columns = self.free(
+            [*SPELLINGS["sequence"], "fasta", *(["peptide"] if self.tool is not ANY_TABLE else [])]
+        )
         unfit = (ids.looks_like_id, lambda cell: ids.is_dna(cell.upper()))
         self._take(
             "sequence", [at for at in columns if not any(mostly(test, self.filled[at]) for test in unfit)]
@@ -335,4 +337,6 @@ class Columns:
         ]
         found.aliases = list(dict.fromkeys(self.free(_ALIASES) + others + found.ids[1:]))
         # Where a protein has many rows, a plain "name" is that of the row's term or domain.
-        found.names = self.free(f"{_SYMBOLS} {_PRODUCTS}" + " name description" * (not found.repeats))
+        found.names = self.free(
+            f"{_SYMBOLS} {_PRODUCTS}" + (" name description" if not found.repeats else "")
+        )

@@ -50,6 +50,6 @@ def read_fasta(collector: Collector, source: Opened) -> ProteinFile:
                 if is_dna(sequence := parse_sequence(letters)):
                     raise InputError("the sequence is DNA or RNA: translate it first")
                 collector.add_sequence(entry, sequence)
-                stops += [entry.id] * (not sequence)
+                stops += [entry.id] if not sequence else []
     collector.note("Records with only a stop, which have no sequence", stops)
     return collector.finish("FASTA: proteins from the first word of each header", {"sequence"})

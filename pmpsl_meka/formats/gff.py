@@ -109,7 +109,7 @@ class _Features:
                         coding.gene.sequence = (
                             _translate(coding, letters) if coding.pieces else parse_sequence(letters)
                         )
-                        broken += [name] * (not coding.gene.sequence)
+                        broken += [name] if not coding.gene.sequence else []
         collector.note("Coding sequences that do not translate to a whole protein, left with none", broken)
 
     def genes(self) -> Iterator[Gene]:

@@ -1,14 +1,11 @@
 """Abstracts as JSON Lines: on each line an object with ``pmid``, ``title`` and ``abstract``."""
 
-import gzip
 import json
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
-from typing import Any
 
 from ..core.errors import InputError
 from .article import Article
-from .files import PathArg, read_lines, replacing
+from .files import PathArg, read_lines, writing
 
 
 def read_jsonl(path: PathArg) -> Iterator[Article]:
@@ -25,7 +22,7 @@ def read_jsonl(path: PathArg) -> Iterator[Article]:
         yield Article.at(path, number, *_fields(path, number, record))
 
 
-def _fields(path: PathArg, number: int, record: Any) -> list[str]:
+def _fields(path: PathArg, number: int, record: object) -> list[str]:
     fields = {key.strip().lower(): value for key, value in record.items()} if isinstance(record, dict) else {}
     if "pmid" not in fields or ("abstract" not in fields and "title" not in fields):
         raise InputError.at(path, number, "needs a JSON object with the keys pmid, title and abstract")
@@ -36,11 +33,7 @@ def _fields(path: PathArg, number: int, record: Any) -> list[str]:
 
 
 def write_jsonl(path: PathArg, articles: Iterable[Article]) -> None:
-    """Write the file whole or not at all, gzipped if its name ends in ``.gz``."""
-    zipped = str(path).lower().endswith(".gz")
-    with (
-        replacing(path) as file,
-        gzip.GzipFile("", "wb", 6, file, mtime=0) if zipped else nullcontext(file) as stream,
-    ):
+    """Write the file whole or not at all, compressed if its name says so."""
+    with writing(path) as stream:
         for article in articles:
             stream.write(f"{json.dumps(article._asdict())}\n".encode())

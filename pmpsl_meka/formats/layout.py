@@ -52,7 +52,7 @@ class Layout:
 
     def label(self, columns: Iterable[int], joint: str = ", ") -> str:
         names = [ids.quote(self.header[at]) if self.header[at] else f"column {at + 1}" for at in columns]
-        return joint.join(names[:12]) + " and more" * (len(names) > 12)
+        return joint.join(names[:12]) + (" and more" if len(names) > 12 else "")
 
     def describe(self) -> str:
         roles = {"locations" if role == "comments" else role: [at] for role, at in self.roles.items()}

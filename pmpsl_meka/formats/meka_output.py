@@ -139,7 +139,7 @@ def _part(name: str, log: Log) -> Result:
             if (measure.scored and not (log.has_votes() and rows.scores is not None))
             or (not near(metrics.meka[key], printed.meka[key]))
         }
-        notes = [note + "Taken as printed, they give Meka's own metrics."] * bool(borderline)
+        notes = [note + "Taken as printed, they give Meka's own metrics."] if borderline else []
         return Result(name, replace(metrics, meka=MekaMetrics(rows, kept)), rows, notes)
     if log.lacks_labels():
         note = (

@@ -116,7 +116,7 @@ def _children(forests: Forests, splits: Indices, categories: Indices) -> Indices
 
 def _same_leaves(forests: Forests, leaves: Indices, weights: Floats) -> bool:
     rows, classes = np.nonzero(weights)
-    sizes = forests.skips[leaves] + 1
+    sizes = forests.skips[leaves].astype(np.intp) + 1
     slots = np.repeat(leaves, sizes) + _positions(sizes)
     return np.array_equal(classes, -1 - forests.features[slots]) and np.array_equal(
         weights[rows, classes] / weights.sum(axis=1)[rows], forests.values[slots]

@@ -42,7 +42,7 @@ def _measures_grid(title: str, columns: Methods) -> Grid:
         "Under Meka's names and to its three decimals; ↓ marks those where lower is better.",
         [Cell(name) for name in table.header],
         [
-            [Cell(name + "\xa0↓" * (MEASURES[name].better == LOWER)), *map(Cell, figures)]
+            [Cell(name + ("\xa0↓" if MEASURES[name].better == LOWER else "")), *map(Cell, figures)]
             for name, *figures in table.cells()
         ],
         "meka-measures",
@@ -79,7 +79,7 @@ def _standings_grid(standings: Standings, file: str) -> Grid:
         [
             Cell(method),
             *(
-                Cell(text.replace("± ", "±\xa0"), "lead" * (method in winners))
+                Cell(text.replace("± ", "±\xa0"), "lead" if method in winners else "")
                 for text, winners in zip(texts, best, strict=True)
             ),
             Cell(rank, "divide"),

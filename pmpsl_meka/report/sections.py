@@ -135,7 +135,9 @@ def _against(study: Study, setting: str) -> Section:
             winner = next((run for run in series if run in best), series[0])
             held = [run for run in series if getattr(run, other) == getattr(winner, other)]
             points = tuple(sorted((getattr(run, setting), run.metrics.absolute_true or 0.0) for run in held))
-            name = f"our {base}" + f", {other} = {getattr(winner, other)}" * (len(held) < len(series))
+            name = f"our {base}" + (
+                f", {other} = {getattr(winner, other)}" if len(held) < len(series) else ""
+            )
             if published or len(points) > 1:
                 ours.append(plots.Curve(name, points, getattr(winner, setting) if len(points) > 1 else None))
         if not ours:
@@ -145,7 +147,7 @@ def _against(study: Study, setting: str) -> Section:
         if published:
             caption += " The dashed curve is the authors' jackknife, with forests of 100 trees."
         image = plots.curves(tuple(ours), plots.Curve("published", published) if published else None, setting)
-        file = f"{_prefix(dataset, list(datasets))}absolute-true{'-by-trees' * (setting == 'trees')}"
+        file = f"{_prefix(dataset, list(datasets))}absolute-true{('-by-trees' if setting == 'trees' else '')}"
         section.plots.append(Plot(dataset, caption, image, file))
     return section
 

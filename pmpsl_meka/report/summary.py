@@ -1,9 +1,9 @@
 """What was run and how to run it again, from the runs' records."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from ..core.results import Run, Study
+from ..core.state import State
 from .locations import tested_once
 
 FREE_OF_CHOICE = "free of the choice"
@@ -36,7 +36,7 @@ def heading(study: Study) -> str:
     return study.runs[0].name if len(names) == 1 else ", ".join(dict.fromkeys(names)) or "No runs"
 
 
-def describe_test(options: dict[str, Any]) -> str:
+def describe_test(options: State) -> str:
     cv = options.get("cv")
     tests = {"jackknife": "the jackknife", "test": "a separate test set", "split": "a split of the rows"}
     test = f"{cv:,}-fold cross-validation" if isinstance(cv, int) else tests.get(str(cv), "")
@@ -59,7 +59,7 @@ def outline(study: Study) -> list[str]:
 
 
 def _counted(count: int | None, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count > 1)}" if count else ""
+    return f"{count:,} {thing}{('s' if count > 1 else '')}" if count else ""
 
 
 def glossary(study: Study) -> dict[str, str]:
@@ -102,7 +102,7 @@ def facts(study: Study) -> dict[str, dict[str, str]]:
     return {name: merged for name, items in groups.items() if (merged := _merged(items))}
 
 
-def _merged(items: Iterable[tuple[str, Any]]) -> dict[str, str]:
+def _merged(items: Iterable[tuple[str, object]]) -> dict[str, str]:
     values: dict[str, dict[str, None]] = {}
     for key, value in items:
         if value is not None and key != "labels":  # the locations have sections of their own

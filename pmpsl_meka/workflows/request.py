@@ -54,7 +54,7 @@ def command(function: Callable[Arguments, Result]) -> Callable[Arguments, Result
 
             def accept(name: str, value: object) -> object:
                 if described[name].reads and o.is_file(value):
-                    piped.extend([name] * (str(value) == "-"))
+                    piped.extend([name] if str(value) == "-" else [])
                     if len(piped) > 1:
                         raise InputError("only one input can be -, the standard input")
                     return stack.enter_context(spooled(value))

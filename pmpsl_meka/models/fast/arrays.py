@@ -7,7 +7,7 @@ import numpy as np
 from ..java_rules import features_per_node
 
 if TYPE_CHECKING:
-    from .table import Table
+    from .table import CodedTable
 
 #: NumPy's type hints take an array indexed by another array's element for a slice.
 Array = Any
@@ -72,7 +72,7 @@ class Tree(NamedTuple):
     progress: Array
 
     @classmethod
-    def sized(cls, table: "Table", labels: Array, jackknife: bool) -> "Tree":
+    def sized(cls, table: "CodedTable", labels: Array, jackknife: bool) -> "Tree":
         rows = len(labels)
         nodes = 2 * rows * (1 + 2 * int(table.branches.max()).bit_length()) + 1
         return cls(
@@ -120,7 +120,7 @@ class Scratch(NamedTuple):
     search: Array
 
     @classmethod
-    def sized(cls, table: "Table", rows: int, classes: int) -> "Scratch":
+    def sized(cls, table: "CodedTable", rows: int, classes: int) -> "Scratch":
         slots = features_per_node(len(table.codes))
         labels, places, totals, lower, tally = np.zeros((5, classes + 1), np.uint32)
         return cls(

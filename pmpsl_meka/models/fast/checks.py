@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ def refusal(reason: str) -> InputError:
     return InputError(f"the fast engine cannot give Meka's exact votes: {reason}. Use --engine meka")
 
 
-def query_features(X: Any) -> Features:
+def query_features(X: object) -> Features:
     """Rows to predict, with no value missing. Sparse rows come back in order and without zeros, as Weka's."""
     features = Features.of(X)
     if features.sparse:
@@ -30,7 +29,7 @@ def query_features(X: Any) -> Features:
     return features
 
 
-def training_features(X: Any) -> Features:
+def training_features(X: object) -> Features:
     """Rows to learn from, which must also have weight 1 and print as in Java."""
     features = query_features(X)
     if not features.columns:

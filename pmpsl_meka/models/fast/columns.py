@@ -2,19 +2,19 @@
 
 from .arrays import Array, Scratch
 from .compiling import step
-from .table import Table
+from .table import CodedTable
 
 #: With more listed rows than this for each row wanted, bisecting is quicker than going through them all.
 _LISTED_PER_ROW = 16
 
 
 @step
-def is_sparse(table: Table) -> bool:
+def is_sparse(table: CodedTable) -> bool:
     return len(table.firsts) > 0
 
 
 @step
-def code_at(table: Table, feature: int, row: int) -> int:
+def code_at(table: CodedTable, feature: int, row: int) -> int:
     if not is_sparse(table):
         return table.codes[feature, row]
     low, high = table.firsts[feature], table.firsts[feature + 1]
@@ -27,7 +27,7 @@ def code_at(table: Table, feature: int, row: int) -> int:
 
 
 @step
-def load(table: Table, scratch: Scratch, feature: int, rows: Array) -> int:
+def load(table: CodedTable, scratch: Scratch, feature: int, rows: Array) -> int:
     """The line of ``scratch.codes`` that then holds the feature's code for each of ``rows``."""
     if not is_sparse(table):
         return feature
@@ -44,7 +44,7 @@ def load(table: Table, scratch: Scratch, feature: int, rows: Array) -> int:
 
 
 @step
-def plainly_zero(table: Table, scratch: Scratch, feature: int) -> bool:
+def plainly_zero(table: CodedTable, scratch: Scratch, feature: int) -> bool:
     """Whether a quick look shows that a sparse feature is 0 in all rows of the node, as most are."""
     search, first, last = scratch.search[0], table.firsts[feature], table.firsts[feature + 1]
     if last - first > _LISTED_PER_ROW * search.rows:

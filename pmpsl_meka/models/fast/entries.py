@@ -4,7 +4,7 @@ from ...core.jit import unsigned
 from .arrays import CELLS, CLASS_SHIFT, CODE_SHIFT, FIELD_MASK, Array, Record, Scratch, Tree
 from .columns import is_sparse, load, plainly_zero
 from .compiling import signed, step, trailing_zeros
-from .table import Table
+from .table import CodedTable
 
 _RADIX_BITS = 6
 _FEW_ROWS = 24
@@ -71,7 +71,7 @@ def _number_classes(scratch: Scratch) -> None:
 
 
 @step
-def tag_rows(table: Table, tree: Tree, scratch: Scratch) -> None:
+def tag_rows(table: CodedTable, tree: Tree, scratch: Scratch) -> None:
     """Look up each row's class and weight once, for all the features to come."""
     for i in range(scratch.search[0].rows):
         row = scratch.rows[i]
@@ -83,7 +83,7 @@ def tag_rows(table: Table, tree: Tree, scratch: Scratch) -> None:
 
 
 @step
-def list_entries(table: Table, scratch: Scratch, feature: int, entries: Array) -> int:
+def list_entries(table: CodedTable, scratch: Scratch, feature: int, entries: Array) -> int:
     """Fill ``entries`` for one feature, and return their number."""
     search = scratch.search[0]
     if is_sparse(table) and plainly_zero(table, scratch, feature):

@@ -12,7 +12,7 @@ from .columns import code_at
 from .compiling import signed, step, trailing_zeros
 from .entries import class_of, code_of, weight_of
 from .splitting import rounding_slack, smallest_saving
-from .table import Table
+from .table import CodedTable
 
 #: A node with fewer rows is searched again at its first change, which costs less than playing changes.
 _ROWS_WORTH_PLAYING = 60
@@ -21,7 +21,7 @@ _FOLDS_FOR_A_NEW_NODE = 24
 
 
 @step
-def find_expiry(table: Table, tree: Tree, scratch: Scratch, node: Record, limit: int) -> int:
+def find_expiry(table: CodedTable, tree: Tree, scratch: Scratch, node: Record, limit: int) -> int:
     """The first fold, up to ``limit``, in which the node just searched may turn out otherwise."""
     search, changes = scratch.search[0], scratch.changes
     count = _list_changes(tree, scratch, limit)
@@ -68,7 +68,7 @@ def _list_changes(tree: Tree, scratch: Scratch, limit: int) -> int:
 
 
 @step
-def _play(table: Table, scratch: Scratch, count: int, limit: int) -> int:
+def _play(table: CodedTable, scratch: Scratch, count: int, limit: int) -> int:
     """The first fold in which another split, or none, may be as good as the chosen one."""
     search = scratch.search[0]
     classes = _weigh_changes(scratch, count)
@@ -98,7 +98,7 @@ def _weigh_changes(scratch: Scratch, count: int) -> int:
 
 
 @step
-def _start_feature(table: Table, scratch: Scratch, slot: int, count: int, classes: int) -> None:
+def _start_feature(table: CodedTable, scratch: Scratch, slot: int, count: int, classes: int) -> None:
     for label in range(classes):
         scratch.lower[label] = 0
     for i in range(count):
@@ -106,7 +106,9 @@ def _start_feature(table: Table, scratch: Scratch, slot: int, count: int, classe
 
 
 @step
-def _apply(table: Table, scratch: Scratch, change: Record, code: int, lower_total: int) -> tuple[int, int]:
+def _apply(
+    table: CodedTable, scratch: Scratch, change: Record, code: int, lower_total: int
+) -> tuple[int, int]:
     """Make a change to the split after ``code``. Return the rise in cost, and the lower side's new weight."""
     f, below = table.costs, change.code <= code
     lower = signed(scratch.lower[unsigned(change.label)])
@@ -119,7 +121,7 @@ def _apply(table: Table, scratch: Scratch, change: Record, code: int, lower_tota
 
 
 @step
-def _set_bars(table: Table, scratch: Scratch, count: int, classes: int, limit: int) -> tuple[int, int]:
+def _set_bars(table: CodedTable, scratch: Scratch, count: int, classes: int, limit: int) -> tuple[int, int]:
     """Follow the chosen split's cost through the changes, and set the bar for the others a little above it.
 
     Return the fold in which a new value falls into the split's gap, if that is before ``limit``, and the cost
@@ -152,7 +154,7 @@ def _set_bars(table: Table, scratch: Scratch, count: int, classes: int, limit: i
 
 @step
 def _play_feature(
-    table: Table, scratch: Scratch, slot: int, count: int, classes: int, reach: int, limit: int
+    table: CodedTable, scratch: Scratch, slot: int, count: int, classes: int, reach: int, limit: int
 ) -> int:
     """Play each of a feature's splits that is within reach, with those that new values will make.
 
@@ -180,7 +182,7 @@ def _play_feature(
 
 @step
 def _play_split(
-    table: Table, scratch: Scratch, count: int, code: int, cost: int, lower_total: int, limit: int
+    table: CodedTable, scratch: Scratch, count: int, code: int, cost: int, lower_total: int, limit: int
 ) -> tuple[int, int]:
     """The first fold in which the split after ``code`` reaches the bar, and the changes' next higher code."""
     higher = len(table.values)

@@ -48,7 +48,7 @@ class Forests:
     repeats: NDArray[np.int64]
     feature_count: int
 
-    def votes(self, X: Any) -> Floats:
+    def votes(self, X: object) -> Floats:
         """Meka's vote counts, of shape (rows, labels)."""
         rows = query_features(X)
         if rows.shape[1] != self.feature_count:
@@ -122,6 +122,6 @@ class Forests:
         _require(sound, "a threshold or a share is out of range")
 
 
-def _require(condition: Any, fault: str) -> None:
+def _require(condition: object, fault: str) -> None:
     if not condition:
         raise ValueError(f"the forests are damaged: {fault}")

@@ -12,7 +12,7 @@ from .compiling import kernel, step
 from .entries import gather
 from .expiry import find_expiry
 from .splitting import copy_window, find_split, halving, place_split
-from .table import Table
+from .table import CodedTable
 
 #: Rows handled before a kernel gives Python a turn: about a tenth of a second.
 _WORK_BETWEEN_PAUSES = 10_000_000
@@ -52,7 +52,7 @@ def _weight_in_fold(tree: Tree, row: int, fold: int) -> int:
 
 @kernel
 def grow(
-    table: Table, tree: Tree, scratch: Scratch, state: int, folds: Array, sum_rows: Array, sums: Array
+    table: CodedTable, tree: Tree, scratch: Scratch, state: int, folds: Array, sum_rows: Array, sums: Array
 ) -> int:
     """Grow the tree for each fold as far as the held-out row's leaf, and add that leaf to the row's sums.
 
@@ -99,7 +99,7 @@ def _weigh_leaf(tree: Tree, scratch: Scratch, leaf: Record) -> None:
 
 
 @step
-def _walk(table: Table, tree: Tree, scratch: Scratch, limit: int) -> int:
+def _walk(table: CodedTable, tree: Tree, scratch: Scratch, limit: int) -> int:
     """Visit the nodes in order, renewing those that need it. Return the held-out row's leaf, or the last."""
     progress = tree.progress[0]
     index = turn = depth = 0
@@ -136,7 +136,7 @@ def _new_stamp(tree: Tree) -> int:
 
 
 @step
-def _adopt(table: Table, tree: Tree, node: Record, parent: int, upper: bool) -> None:
+def _adopt(table: CodedTable, tree: Tree, node: Record, parent: int, upper: bool) -> None:
     """Make ``node`` a new child of ``parent``, yet to be searched."""
     above = tree.nodes[parent]
     node.stamp, node.parent, node.feature, node.expiry = _new_stamp(tree), parent, LEAF, 0
@@ -151,7 +151,7 @@ def _adopt(table: Table, tree: Tree, node: Record, parent: int, upper: bool) -> 
 
 
 @step
-def _renew(table: Table, tree: Tree, scratch: Scratch, node: Record, turn: int, limit: int) -> None:
+def _renew(table: CodedTable, tree: Tree, scratch: Scratch, node: Record, turn: int, limit: int) -> None:
     """Search a node in the present fold. It keeps its children if its split comes out the same."""
     search = scratch.search[0]
     gather(tree, scratch, node)

@@ -1,7 +1,7 @@
 """The fast engine's estimator."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 
@@ -27,7 +27,7 @@ class FastRAkEL(RAkELBase):
 
     jackknife_batch: ClassVar[int] = 300
 
-    def check(self, X: Any) -> None:
+    def check(self, X: object) -> None:
         """Raise InputError, with the reason, if Meka's votes for these features cannot be matched."""
         self._training_features(X)
 
@@ -52,14 +52,14 @@ class FastRAkEL(RAkELBase):
         self.remember_label_count(labels)
         return self
 
-    def leave_one_out(self, X: Any, Y: Any, rows: Any) -> Floats:
+    def leave_one_out(self, X: object, Y: object, rows: object) -> Floats:
         """The votes for each of ``rows`` after a fit on all other rows, of shape (len(rows), labels).
 
         ``rows`` must ascend, and neighbours share most of the work. It needs no fit and uses one core.
         """
         return self.jackknife(X, Y, rows).votes()
 
-    def jackknife(self, X: Any, Y: Any, rows: Any) -> "Jackknife":
+    def jackknife(self, X: object, Y: object, rows: object) -> "Jackknife":
         """The folds that hold out ``rows``, from which verification takes the trees as well as the votes."""
         from .training import Jackknife
 
@@ -76,7 +76,7 @@ class FastRAkEL(RAkELBase):
             raise InputError(f"rows must be ascending whole numbers from 0 to {len(values) - 1}")
         return Jackknife(values, labels, subsets, int(self.trees), int(self.seed) + 1, folds.astype(np.intp))
 
-    def _training_features(self, X: Any) -> Features:
+    def _training_features(self, X: object) -> Features:
         if self.base != "forest":
             raise refusal(f"it has only the forest as base learner, not {self.base}")
         return training_features(X)

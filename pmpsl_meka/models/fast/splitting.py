@@ -11,13 +11,13 @@ from ..java_rules import SMALLEST_GAIN, next_below
 from .arrays import COST_UNIT, LEAF, NEVER, Array, Scratch, Tree
 from .compiling import signed, step
 from .entries import class_of, code_of, list_entries, tag_rows, weight_of
-from .table import Table
+from .table import CodedTable
 
 _LN2 = math.log(2)
 
 
 @step
-def rounding_slack(table: Table, weight: int, classes: int) -> int:
+def rounding_slack(table: CodedTable, weight: int, classes: int) -> int:
     """A generous bound, in cost units, on the rounding errors in our cost and in Weka's gain."""
     return (classes + 2) * (8 + (table.costs[weight] >> 48))
 
@@ -29,7 +29,7 @@ def smallest_saving(weight: int) -> int:
 
 
 @step
-def find_split(table: Table, tree: Tree, scratch: Scratch, turn: int) -> None:
+def find_split(table: CodedTable, tree: Tree, scratch: Scratch, turn: int) -> None:
     """Draw features for the gathered node and choose its split. ``search.slot`` is LEAF if there is none."""
     search, features = scratch.search[0], len(table.codes)
     window = tree.windows[-1]
@@ -61,7 +61,7 @@ def copy_window(tree: Tree, source: int, target: int) -> None:
 
 
 @step
-def _try_feature(table: Table, scratch: Scratch, feature: int, slot: int) -> None:
+def _try_feature(table: CodedTable, scratch: Scratch, feature: int, slot: int) -> None:
     """Move the entries to the lower side one by one, noting the cost wherever the next value differs."""
     search, tried, f = scratch.search[0], scratch.tried[slot], table.costs
     entries, costs = scratch.entries[slot], scratch.costs[slot]
@@ -91,7 +91,7 @@ def _try_feature(table: Table, scratch: Scratch, feature: int, slot: int) -> Non
 
 
 @step
-def _try_categories(table: Table, scratch: Scratch, slot: int, count: int) -> int:
+def _try_categories(table: CodedTable, scratch: Scratch, slot: int, count: int) -> int:
     """The cost of a nominal feature's only split, which is noted as that after the first entry."""
     entries, f = scratch.entries[slot], table.costs
     cost = first = total = 0
@@ -121,7 +121,7 @@ def clear_lower(scratch: Scratch) -> None:
 
 
 @step
-def _choose(table: Table, scratch: Scratch, slots: int) -> None:
+def _choose(table: CodedTable, scratch: Scratch, slots: int) -> None:
     """Pick Weka's split among the tried features, if one gains enough."""
     search = scratch.search[0]
     least = NEVER
@@ -146,7 +146,7 @@ def _choose(table: Table, scratch: Scratch, slots: int) -> None:
 
 
 @step
-def _judge_exactly(table: Table, scratch: Scratch, slot: int, limit: int) -> None:
+def _judge_exactly(table: CodedTable, scratch: Scratch, slot: int, limit: int) -> None:
     """Let a feature's splits that cost at most ``limit`` compete. Ties go to the first feature and value."""
     search, tried, entries = scratch.search[0], scratch.tried[slot], scratch.entries[slot]
     clear_lower(scratch)
@@ -160,7 +160,7 @@ def _judge_exactly(table: Table, scratch: Scratch, slot: int, limit: int) -> Non
 
 
 @step
-def _weka_gain(table: Table, scratch: Scratch, slot: int) -> float:
+def _weka_gain(table: CodedTable, scratch: Scratch, slot: int) -> float:
     """The gain in bits of the split in ``scratch.lower``, or by categories, summed in Weka's order."""
     search, tried, entries, xlogx = scratch.search[0], scratch.tried[slot], scratch.entries[slot], table.xlogx
     before = after = 0.0
@@ -191,7 +191,7 @@ def _add_branch(xlogx: Array, scratch: Scratch, rest: bool, after: float) -> flo
 
 
 @step
-def place_split(table: Table, scratch: Scratch) -> tuple[int, float, int]:
+def place_split(table: CodedTable, scratch: Scratch) -> tuple[int, float, int]:
     """The chosen split's feature, its threshold, and the first code that is not below the threshold."""
     search = scratch.search[0]
     feature, entries = scratch.tried[search.slot].feature, scratch.entries[search.slot]

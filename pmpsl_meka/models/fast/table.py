@@ -10,7 +10,7 @@ from ..java_rules import whole_logs
 from .arrays import COST_UNIT, Array
 
 
-class Table(NamedTuple):
+class CodedTable(NamedTuple):
     """A value's code is its rank among feature f's values, which are ``values[starts[f]:starts[f + 1]]``.
 
     A dense table has ``codes[f, row]``, and no ``firsts``. A sparse one has no ``codes``: the places from
@@ -33,13 +33,13 @@ class Table(NamedTuple):
     costs: Array
 
     @classmethod
-    def of(cls, features: Features) -> "Table":
+    def of(cls, features: Features) -> "CodedTable":
         branches = np.array([len(column.categories or ()) for column in features.columns] + [0])
         branches[branches <= 2] = 0
         logs = whole_logs(len(features) // 1024 * 1024 + 2048)  # A row may join before another leaves.
         xlogx = np.arange(len(logs)) * logs
         coded = (_sparse if features.sparse else _dense)(features.values, branches[:-1])
-        return cls(*coded, branches, xlogx, np.rint(xlogx / COST_UNIT).astype(np.int64))
+        return cls._make([*coded, branches, xlogx, np.rint(xlogx / COST_UNIT).astype(np.int64)])
 
 
 def _dense(X: Floats, branches: Array) -> tuple[Array, ...]:

@@ -21,7 +21,7 @@ from .arrays import NEVER, Array, Scratch, Tree
 from .classes import Classes
 from .forests import Forests
 from .growing import draw_bag, export, grow, plant
-from .table import Table
+from .table import CodedTable
 from .voting import Ballot
 
 
@@ -34,7 +34,7 @@ class Bagging:
 
     def __init__(self, X: Features, positions: int, trees: int, seed: int) -> None:
         self.X, self.positions, self.trees, self.seed = X, positions, trees, seed
-        self.table = Table.of(X)
+        self.table = CodedTable.of(X)
         self._texts: dict[tuple[int, bool], tuple[int, int]] = {}
         self.tree_seeds, self.seed_positions = [], []
         state, bag = random_state(seed), np.zeros(positions, np.uint32)
