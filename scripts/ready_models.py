@@ -46,6 +46,22 @@ TREES = 50
 MOST_IN_A_CLASS, MOST_SHARED, WORD = 1300, 0.6, 7
 # A term marks one side if so many of its proteins have it, at so many times the rate of any other side.
 LEAST_CARRIERS, LEAST_RATIO = 10, 15
+# PSORTb's proteins are too narrow a sample to show what bacteria lack, so the domains are marked by what lies
+# below these terms.
+DOMAIN_MARKERS = (
+    {
+        *("nucleus", "mitochondrion", "endoplasmic reticulum", "Golgi apparatus", "plastid", "endosome"),
+        *("microtubule cytoskeleton", "actin cytoskeleton", "protein ubiquitination", "spliceosomal complex"),
+        *("vesicle-mediated transport", "transcription by RNA polymerase II"),
+    },
+    {
+        *("periplasmic space", "cell outer membrane", "peptidoglycan biosynthetic process", "pilus"),
+        *("bacterial-type flagellum", "bacterial-type flagellum-dependent cell motility", "SOS response"),
+        *("sigma factor activity", "phosphorelay sensor kinase activity", "bacterial nucleoid"),
+        *("phosphoenolpyruvate-dependent sugar phosphotransferase system", "division septum assembly"),
+        *("lipopolysaccharide biosynthetic process", "peptidoglycan-based cell wall"),
+    },
+)
 
 Table = list[tuple[str, Protein]]
 
@@ -227,7 +243,15 @@ def organism_judge(table: Table, context: Context) -> State:
             "markers": markers(groups)[: len(sides)],
         }
         state |= nest(question, rules)
-    return state
+    return state | {"domain.markers": [below(names) for names in DOMAIN_MARKERS]}
+
+
+def below(names: set[str]) -> list[str]:
+    ontology = shipped_ontology()
+    tops = {term for term, entry in ontology.terms.items() if entry.name in names}
+    if len(tops) != len(names):
+        raise SystemExit(f"the ontology lacks {names - {ontology.terms[term].name for term in tops}}")
+    return [term for term in ontology.terms if tops & (ontology.ancestors(term, part_of=True) | {term})]
 
 
 def markers(groups: list[list[set[str]]]) -> list[list[str]]:

@@ -121,6 +121,12 @@ def test_a_folder_is_known_by_its_weights(tmp_path):
         identify(str(tmp_path / "absent"), SILENT)
 
 
+def test_without_the_runtime_the_error_says_what_to_do(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(SetupError, match="pip install onnxruntime"):
+        embed(["MKV"], RELEASE, SILENT)
+
+
 def test_a_damaged_cache_is_named(cache):
     embed(["MKV"], RELEASE, SILENT)
     (file,) = cache.rglob("*.sqlite")

@@ -73,7 +73,7 @@ class Combined(Stacked):
         return CombinedRows(parts, (True,) * len(parts), families)
 
     def views(self, rows: Rows) -> dict[str, Rows]:
-        whole, views = self.prepare(rows), {}
+        whole, views = self.prepare(rows), dict[str, Rows]()
         for n, part in enumerate(self.parts):
             for caption, view in part.views(whole.parts[n]).items():
                 views[caption] = replace(whole, parts=(*whole.parts[:n], view, *whole.parts[n + 1 :]))

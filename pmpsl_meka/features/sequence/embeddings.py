@@ -15,7 +15,7 @@ from ...core.folders import cache_folder
 from ...core.listener import Listener
 from ...core.parallel import as_finished, stop_if_cancelled
 from ...services.language_model import Release, locate
-from .esm import ESM2, Singles
+from .esm import ESM2, Singles, runtime
 
 Halves = NDArray[np.float16]
 
@@ -44,6 +44,7 @@ def embed(sequences: Sequence[str], release: Release, listener: Listener) -> Hal
     with open_cache(release) as cache:
         found = {text: cache.get(text) for text in dict.fromkeys(windows)}
         if new := [text for text, values in found.items() if values is None]:
+            runtime()  # its absence should show before a long download
             model, known = ESM2(locate(release, listener)), len(found) - len(new)
             listener.progress("Reading sequences", known, len(found))
             with closing(_embedded(model, new)) as results:

@@ -1,16 +1,17 @@
 """ESM-2 as an ONNX graph, built from the publisher's weights.
 
-ONNX Runtime is a twentieth of PyTorch's download, and multiplies whole numbers 1.6 times as fast as floats.
+ONNX Runtime brings no GPU libraries, and multiplies whole numbers 1.6 times as fast as floats.
 """
 
 import json
 import os
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.errors import InputError
+from ...core.errors import InputError, SetupError
 
 Singles = NDArray[np.float32]
 
@@ -28,6 +29,17 @@ _LARGEST_WEIGHT = 64
 _CONTRIB = "com.microsoft"
 
 
+def runtime() -> ModuleType:
+    # Unless this is set when it loads, the runtime reports its use to its maker.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    try:
+        import onnxruntime
+    except ImportError as error:
+        advice = "run `pip install onnxruntime`, on an older Python if need be, or give only GO terms"
+        raise SetupError(f"reading sequences needs onnxruntime ({error}): {advice}") from error
+    return onnxruntime
+
+
 class ESM2:
     """The model in a folder with ``config.json`` and ``model.safetensors``. Threads may share it.
 
@@ -35,11 +47,9 @@ class ESM2:
     """
 
     def __init__(self, folder: Path, exact: bool = False) -> None:
-        # Unless this is set when it loads, the runtime reports its use to its maker.
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
         from safetensors import SafetensorError
 
+        onnxruntime = runtime()
         try:
             graph = _Graph(folder, exact).serialized()
         except (SafetensorError, KeyError, TypeError, ValueError) as error:

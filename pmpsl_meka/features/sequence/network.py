@@ -22,9 +22,9 @@ LEVELS = 16
 # result does not depend on its batch. The weights also compress to a quarter.
 _WEIGHT_GRID = 512
 
-_HIDDEN, _EPOCHS, _BATCH, _FEWEST_STEPS = 128, 8, 128, 100
-_RATE, _LATER_RATE = 1e-3, 3e-3
-_INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.3, 0.3
+_HIDDEN, _EPOCHS, _BATCH, _FEWEST_STEPS = 128, 6, 128, 100
+_RATE, _LATER_RATE, _DECAY = 1e-3, 3e-3, 3e-3
+_INPUT_DROPOUT, _HIDDEN_DROPOUT = 0.2, 0.3
 _MOMENTUM, _MEMORY = 0.9, 0.99
 
 
@@ -83,9 +83,11 @@ def fit_network(X: Levels, sets: Bools, set_of_row: Indices, rows: Indices, seed
         by_location = errors @ members
         by_unit = by_location @ network.second.T * passed
         slopes = inputs.T @ by_unit, by_unit.sum(axis=0), hidden.T @ by_location, errors.sum(axis=0)
+        pace = min((step + 1) / 0.1, (steps - step) / 0.9) / steps
         for optimizer, slope in zip(optimizers, slopes, strict=True):
-            optimizer.step(slope, min((step + 1) / 0.1, (steps - step) / 0.9) / steps)
-    return network._replace(first=np.rint(network.first * _WEIGHT_GRID) / _WEIGHT_GRID)
+            optimizer.step(slope, pace)
+        network.first[:] *= 1 - _DECAY * pace
+    return network._replace(first=(np.rint(network.first * _WEIGHT_GRID) / _WEIGHT_GRID).astype(np.float32))
 
 
 def _masks(random: np.random.RandomState, width: int, dropout: float) -> Singles:
