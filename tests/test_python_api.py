@@ -11,7 +11,7 @@ import pytest
 from conftest import ANNOTATIONS, LOCATIONS, ROOT, noisy_table, run_process
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, cross_validate
+from sklearn.model_selection import GridSearchCV, KFold, cross_validate
 from sklearn.svm import LinearSVC
 
 import pmpsl_meka as pm
@@ -81,8 +81,10 @@ def test_results_show_as_tables_in_a_notebook():
 
 def test_a_search_reaches_nested_parameters():
     model = pm.Encoded(pm.LinearEncoder(), pm.FastRAkEL(m=2, trees=3, vote="majority"))
-    search = GridSearchCV(model, {"classifier__k": [2, 6]}, cv=2, error_score="raise").fit(PROTEINS, Y)
-    assert search.best_estimator_.classifier_.k == search.best_params_["classifier__k"] == 6
+    search = GridSearchCV(
+        model, {"classifier__k": [4, 7]}, cv=KFold(2, shuffle=True, random_state=0), error_score="raise"
+    ).fit(PROTEINS, Y)
+    assert search.best_estimator_.classifier_.k == search.best_params_["classifier__k"] == 7
     assert search.predict_proba(PROTEINS).shape == Y.shape
 
 

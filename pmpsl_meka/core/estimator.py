@@ -68,7 +68,7 @@ class Classifier(ClassifierMixin, Estimator, ABC):
 
     def predict_proba(self, X: object) -> Floats:
         """For each row and location, a confidence from 0 to 1. A row's need not add up to 1."""
-        return self.shares(self.decision_function(X))
+        return self.shares(self.decision_function(X)).clip(0, 1)
 
     def score(self, X: object, y: object = None, sample_weight: Floats | None = None) -> float:
         """Absolute true: the share of rows whose locations are all right."""
