@@ -7,13 +7,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..core.datasets import Bools, Floats, Indices, Rows, as_labels
+from ..core.results import WITHOUT_COMPONENT
 from ..core.state import State, numbers
 from .evidence import Context, Evidence, Reasons, Remark
 from .glossary import by_cell, sizes, tidy
 from .terms import TermTable
 from .vocabulary import Vocabulary
 
-WITH_COMPONENT, WITHOUT_COMPONENT = "with component terms", "without component terms"
+WITH_COMPONENT = "with component terms"
 
 _REASONS = 3
 _REMARKS = (

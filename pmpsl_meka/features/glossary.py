@@ -52,8 +52,8 @@ class Glossary(TermList):
                 entry = entries[term] = ontology.describe(term) or Term("", "")
                 waiting += replaced.get(term) or entry.parents + entry.wholes
         for old, new in replaced.items():
-            if new[0] in entries:
-                entries.setdefault(old, entries[new[0]])
+            if heir := next((term for term in new if term in entries), None):
+                entries.setdefault(old, entries[heir])
         terms = tuple(sorted(entries))
         column = {term: position for position, term in enumerate(terms)}
 
