@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from sklearn.metrics import f1_score
 from timing import DATA, print_header, print_row
 
 import pmpsl_meka
@@ -17,6 +18,7 @@ from pmpsl_meka.core.ontology import shipped_ontology
 SETS = (("gram_negative", 2014), ("eukaryotic", 2014), ("human", 2014), ("human", 2022))
 FEATURES = ("linear", "ratio", "paper")
 BANDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
+RAKEL = FastRAkEL(vote="majority")
 FIFTHS = (0, 0.2, 0.4, 0.6, 0.8, 1.01)
 
 
@@ -59,12 +61,16 @@ def with_ancestors(protein):
     return terms.union(current, *(ontology.ancestors(term, part_of=True) for term in current))
 
 
+def folds(rows):
+    fold = np.random.default_rng(0).permutation(rows) % 10
+    return [fold == number for number in range(10)]
+
+
 def cross_validate(training, queries, Y):
     """The calls, confidences and certainties of ten folds, for each form of the held-out proteins."""
-    fold = np.random.default_rng(0).permutation(len(Y)) % 10
     found = [(np.empty(Y.shape, bool), np.empty(Y.shape), np.empty(len(Y))) for _ in queries]
-    for held in (fold == number for number in range(10)):
-        model = Encoded(LinearEncoder(), FastRAkEL(vote="majority")).fit(training[~held], Y[~held])
+    for held in folds(len(Y)):
+        model = Encoded(LinearEncoder(), RAKEL).fit(training[~held], Y[~held])
         for query, (called, confidence, certainty) in zip(queries, found, strict=True):
             rows = query[held]
             called[held], confidence[held] = model.predict(rows), model.predict_proba(rows)
@@ -102,10 +108,19 @@ def trees():
     """What more trees, and repeating the proteins of rare locations, do."""
     print_header("Set", "Trees", "Balance", "Absolute true", "Macro F1")
     for name in ("gram_negative", "human"):
-        for balance, counts in ((False, [10, 50, 100, 200]), (True, None)):
-            for run in evaluate(*files(name, 2014), trees=counts, balance=balance):
-                macro = run.metrics.meka.f1_macro
-                print_row(name, run.trees, balance, 100 * run.metrics.absolute_true, 100 * macro)
+        proteins, Y, _ = pmpsl_meka.load_proteins(*files(name, 2014))
+        rows = LinearEncoder().prepare(proteins)
+        for balance, counts in ((False, (10, 50, 100, 200)), (True, (10,))):
+            model, called = Encoded(LinearEncoder(), RAKEL, balance), np.empty((len(counts), *Y.shape), bool)
+            for held in folds(len(Y)):
+                # One encoding serves every number of trees.
+                encoder, X, labels = model.encode(rows[~held], Y[~held])
+                for found, count in zip(called, counts, strict=True):
+                    model.take(encoder, replace(RAKEL, trees=count).fit(X, labels))
+                    found[held] = model.predict(rows[held])
+            for found, count in zip(called, counts, strict=True):
+                right, macro = (found == Y).all(axis=1).mean(), f1_score(Y, found, average="macro")
+                print_row(name, count, balance, 100 * right, 100 * macro)
 
 
 if __name__ == "__main__":

@@ -94,6 +94,12 @@ def test_an_unseen_term_counts_through_its_ancestors(make):
     ]
 
 
+def test_only_the_default_reads_an_unseen_process_by_its_ancestors():
+    X, Y, narrower = [[TRANSCRIPTION], ["GO:0006810"]] * 10, [[1, 0], [0, 1]] * 10, [["GO:0006357"]]
+    assert LinearEncoder().fit(X, Y).transform(narrower).tolist() == [[1, 0]]
+    assert RatioEncoder().fit(X, Y).transform(narrower).tolist() == [[0, 0]]
+
+
 def test_the_papers_encoding_knows_no_ancestors():
     encoder = RatioEncoder(leave_own_out=False).fit([[NUCLEUS], [CYTOPLASM]], [[1, 0], [0, 1]])
     assert encoder.transform([[NUCLEOLUS], [NUCLEUS]]).tolist() == [[0, 0], [1, 0]]

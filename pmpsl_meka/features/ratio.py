@@ -21,7 +21,7 @@ class RatioEncoder(GOEncoder):
     :class:`Evidence` explains the risk of leaking labels.
 
     :param leave_own_out: in ``fit_transform``, count without the protein itself. An old id then counts as its
-        successor, and an unseen term as its nearest known ancestors. The paper does none of this.
+        successor, and an unseen component term as its nearest known ancestors. The paper does none of this.
     :param decimals: the published files have two
 
     >>> encoder = RatioEncoder().fit([["GO:1"], ["GO:1", "GO:2"]], [[1, 0], [0, 1]])

@@ -21,11 +21,13 @@ class Vocabulary(TermList):
     """It keeps its terms' names, ancestors and old ids, so it reads them alike under any later ontology.
 
     ``successors`` maps old ids to its terms. A ``literal`` one holds ids as they were written and makes
-    nothing of ancestors, as the paper and models of format version 1 do.
+    nothing of ancestors, as the paper and models of format version 1 do. A ``wary`` one takes the word of
+    ancestors only for component terms: an unseen process or function says too little by them.
     """
 
     successors: dict[str, tuple[str, ...]]
     literal: bool
+    wary: bool = False
 
     @classmethod
     def of(cls, table: TermTable, *, literal: bool = False, ancestors: bool = False) -> "Vocabulary":
@@ -46,7 +48,8 @@ class Vocabulary(TermList):
             for old in np.flatnonzero(~used & (sizes(current) > 0)).tolist()
         }
         names = tuple(compress(glossary.names, used.tolist()))
-        return cls(terms, names, glossary.component[used], glossary.above[used][:, used], successors, literal)
+        above = glossary.above[used][:, used]
+        return cls(terms, names, glossary.component[used], above, successors, literal, wary=not ancestors)
 
     def read(self, table: TermTable) -> csr_array:
         """The proteins as a 0/1 array of the shape (proteins, terms of this vocabulary)."""
@@ -66,9 +69,8 @@ class Vocabulary(TermList):
         if self.literal:
             return found
         found = _or_else(found, glossary.current @ (glossary.current.T @ same).tocsr())
-        inherited = (
-            only(glossary.current, by_cell(glossary.current, sizes(found) == 0)) @ glossary.above @ same
-        )
+        heirs = (sizes(found) == 0) & (glossary.component | (not self.wary))
+        inherited = only(glossary.current, by_cell(glossary.current, heirs)) @ glossary.above @ same
         return found + (inherited > inherited @ self.above)
 
     def to_state(self) -> State:
@@ -78,6 +80,7 @@ class Vocabulary(TermList):
             "term_names": dict(zip(self.terms, self.names, strict=True)),
             "successors": {old: list(new) for old, new in self.successors.items()},
             "literal": self.literal,
+            **({"wary": True} if self.wary else {}),
             "ancestor_counts": sizes(self.above),
             "ancestors": self.above.indices,
         }
@@ -94,13 +97,14 @@ class Vocabulary(TermList):
         component, shape = numbers(state, "component", len(terms)) > 0, (len(terms), len(terms))
         if "literal" not in state:  # format version 1
             return cls(terms, names, component, csr_array(shape, dtype=bool), successors, True)
-        require(isinstance(state["literal"], bool), "literal")
+        literal, wary = state["literal"], state.get("wary", False)
+        require(isinstance(literal, bool) and isinstance(wary, bool), "literal")
         counts, columns = (_positions(state, part, len(terms)) for part in ("ancestor_counts", "ancestors"))
         require(len(counts) == len(terms) and counts.sum() == len(columns), "ancestors")
         above = csr_array(
             (np.ones(len(columns), dtype=bool), columns, np.r_[0, counts.cumsum()]), shape=shape
         )
-        return cls(terms, names, component, above, successors, state["literal"])
+        return cls(terms, names, component, above, successors, literal, wary)
 
 
 def _or_else(first: csr_array, second: csr_array) -> csr_array:
