@@ -110,7 +110,7 @@ def trees():
     for name in ("gram_negative", "human"):
         proteins, Y, _ = pmpsl_meka.load_proteins(*files(name, 2014))
         rows = LinearEncoder().prepare(proteins)
-        for balance, counts in ((False, (10, 50, 100, 200)), (True, (10,))):
+        for balance, counts in ((False, (10, 50, 100, 200)), (True, (100,))):
             model, called = Encoded(LinearEncoder(), RAKEL, balance), np.empty((len(counts), *Y.shape), bool)
             for held in folds(len(Y)):
                 # One encoding serves every number of trees.

@@ -227,8 +227,7 @@ def test_a_restored_encoder_is_the_same_and_damage_is_refused(example, fitted, m
 
 def test_a_model_of_version_1_keeps_its_confidences():
     state = read_model(FIRST / "linear.model")
-    part = part_of("encoder", state) | {name: state[name] for name in ("term_names", "successors")}
-    encoder = LinearEncoder().restore(part, len(state["locations"]))
+    encoder = LinearEncoder().restore(part_of("evidence", state), len(state["locations"]))
     proteins, _ = select_annotations(pmpsl_meka.read_proteins(FIRST / "annotations.tsv").proteins, "query")
     with (FIRST / "linear.tsv").open() as stream:
         then = np.array(

@@ -10,7 +10,7 @@ from ..core.datasets import Bools, Floats, Indices, Rows, as_labels
 from ..core.results import WITHOUT_COMPONENT
 from ..core.state import State, numbers
 from .evidence import Context, Evidence, Reasons, Remark
-from .glossary import by_cell, sizes, tidy
+from .glossary import Glossary, by_cell, sizes, tidy
 from .terms import TermTable
 from .vocabulary import Vocabulary
 
@@ -46,7 +46,7 @@ class GOEncoder(Evidence):
         """For each protein and called label index, those of its terms that alone speak most for it."""
         table = self.prepare(X)
         used, cells, strengths = self._strengths(table)
-        captions = [self._caption(table.glossary.terms[t], table.glossary.names[t]) for t in used.tolist()]
+        captions = [self._caption(table.glossary, position) for position in used.tolist()]
         reasons: Reasons = [{} for _ in range(len(table))]
         for label, chosen in enumerate(np.transpose(called)):
             rows = np.flatnonzero(chosen)
@@ -54,7 +54,8 @@ class GOEncoder(Evidence):
                 reasons[row][label] = []
             owners, terms = _strongest(cells[rows], strengths[:, label])
             for row, term in zip(rows[owners].tolist(), terms.tolist(), strict=True):
-                reasons[row][label].append(captions[term])
+                if captions[term] not in reasons[row][label]:  # a protein may have an old id and the new one
+                    reasons[row][label].append(captions[term])
         return reasons
 
     def remarks(self, X: object) -> list[Remark]:
@@ -93,9 +94,14 @@ class GOEncoder(Evidence):
         alone = tidy(self.vocabulary_.meanings(table.glossary)[used])
         return used, table.matrix[:, used], self._support(alone) * (sizes(alone) > 0)[:, np.newaxis]
 
-    def _caption(self, term: str, name: str) -> str:
-        if not name and term in self.vocabulary_.column:
-            name = self.vocabulary_.names[self.vocabulary_.column[term]]
+    def _caption(self, glossary: Glossary, position: int) -> str:
+        """The name and id of a term. An old id that is not the model's own gives way to its successor."""
+        vocabulary, term, current = self.vocabulary_, glossary.terms[position], glossary.current
+        if term not in vocabulary.column:
+            newer = current.indices[current.indptr[position] : current.indptr[position + 1]]
+            term = (*vocabulary.successors.get(term, ()), *(glossary.terms[at] for at in newer), term)[0]
+        names = (each.names[each.column[term]] for each in (glossary, vocabulary) if term in each.column)
+        name = next(filter(None, names), "")
         return f"{name} ({term})" if name else term
 
     @abstractmethod
