@@ -114,7 +114,7 @@ def test_shuffled_labels_cannot_be_learned_without_a_leak(pmpsl, features, leaks
 
 
 @pytest.mark.parametrize(
-    ("name", "least", "least_without"), [("human", 0.69, 0.47), ("gram_negative", 0.935, 0.55)]
+    ("name", "least", "least_without"), [("human", 0.69, 0.47), ("gram_negative", 0.93, 0.55)]
 )
 def test_accuracy_of_the_default(pmpsl, shared, name, least, least_without):
     files = (

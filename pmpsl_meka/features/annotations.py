@@ -117,7 +117,7 @@ def _resolve(fates: _Fates, counts: Counter[Annotation], ontology: Ontology, by_
     }
     notes = [f"{what}: {len(ids):,} ({examples(sorted(ids), 3)})." for what, ids in groups.items() if ids]
     dropped = f"Annotations dropped because they say that nothing is known (a root term, or ND): {empty:,}."
-    return notes + [dropped] * bool(empty)
+    return [*notes, dropped] if empty else notes
 
 
 def _filter(
@@ -139,4 +139,6 @@ def _filter(
         unstated += counts[original] * (len(current) - len(stated))
         dropped += counts[original] * (len(stated) - len(fates[original]))
     notes = [f"Annotations dropped by the {field} filter: {dropped:,}."]
-    return notes + [f"Annotations dropped because they give no {field}: {unstated:,}."] * bool(unstated)
+    if unstated:
+        notes.append(f"Annotations dropped because they give no {field}: {unstated:,}.")
+    return notes

@@ -62,7 +62,8 @@ class Vocabulary(TermList):
         That is itself, or else its newer or older id, or else its nearest ancestors.
         """
         column, successors = self.column, self.successors
-        same = marks([(t,) * (t in column) + successors.get(t, ()) for t in glossary.terms], column)
+        own = (((term,) if term in column else ()) + successors.get(term, ()) for term in glossary.terms)
+        same = marks(list(own), column)
         if self.literal and glossary.shipped:
             return same
         found = _or_else(same, glossary.current @ same)
