@@ -111,6 +111,7 @@ def test_names_that_look_like_formulas_stay_text(pmpsl):
         ("terms.tsv --go few.tsv", "terms.tsv: has no locations"),
         ("few.tsv --go terms.tsv", "terms.tsv: has 0 of the 20 proteins of few.tsv"),
         ("few.tsv --go terms.tsv --min-identity 0.5", "--min-identity does not apply without --reference"),
+        ("noisy.arff --verify -1", "--verify must be 0 or more"),
         ("noisy.arff --theta 5", "--theta does not apply without --baselines"),
         ("noisy.arff --split 60 --cv 3", "--cv does not apply with --split"),
         ("noisy.arff --split 0.6", "--split takes a percentage"),

@@ -1,6 +1,7 @@
 """Running the command line: exit codes, and errors as one message each."""
 
 import contextlib
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -68,6 +69,7 @@ def run() -> NoReturn:
     """The program's entry point."""
     # The runner already keeps every core busy, and threads within BLAS would only fight it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # imports and readers make many objects that live on, and few cycles
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     if sys.argv[1:2] == ["predict"] and not {"-h", "--help"} & set(sys.argv):
         _import_scikit_learn_lightly()

@@ -282,6 +282,10 @@ class Learning(Group):
     theta: Theta = None
     seed: Seed = None
 
+    def __post_init__(self) -> None:
+        if self.verify is not None and self.verify < 0:
+            raise InputError(f"--verify must be 0 or more, not {self.verify}")
+
 
 @dataclass(frozen=True)
 class Running:
