@@ -134,6 +134,7 @@ def test_the_authors_files_are_downloaded_once_and_checked(pmpsl, paper_data, tm
     ) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.delenv("PMPSL_DATA")
+        monkeypatch.setattr("pmpsl_meka.services.http.WAITS", ())
         monkeypatch.setenv("PMPSL_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("PMPSL_PAPER_URL", f"http://127.0.0.1:{server.server_port}")
         (served / gneg.arff_name).write_bytes(content[:5000])
