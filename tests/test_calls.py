@@ -107,6 +107,13 @@ def test_unsure_calls_are_withheld(human):
     assert any(call.note.startswith("withheld") for call in sure)
 
 
+def test_a_model_with_only_votes_claims_no_chance():
+    model = ROOT / "tests/stored/1/ratio.model"
+    assert {call.call_confidence for call in pmpsl_meka.predict(model, ANNOTATIONS).calls} == {None}
+    with pytest.raises(pmpsl_meka.InputError, match="no chances"):
+        pmpsl_meka.predict(model, ANNOTATIONS, min_confidence=0.5)
+
+
 def test_blocks_change_nothing(human, monkeypatch):
     whole = pmpsl_meka.predict(human, ANNOTATIONS).calls
     monkeypatch.setattr(trained, "_BLOCK_ROWS", 77)

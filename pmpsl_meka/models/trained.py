@@ -87,10 +87,14 @@ class TrainedModel:
         names, evidence, rows = self.locations, self.model.encoder_, self.model.prepare(X, context)
         found = self.model.assess(rows)
         called = found.calls(self.model.assign(found.scores))
-        if (certainty := evidence.certainty(rows, called)) is None:
+        certainty = evidence.certainty(rows, called)
+        if certainty is None and evidence.probabilities(rows[:1]) is not None:
             certainty = np.where(called, found.confidence, 1 - found.confidence).prod(axis=1)
+        if certainty is None and least:
+            raise InputError("--min-confidence does not apply to this model, which has votes but no chances")
+        wholes = [None] * len(called) if certainty is None else certainty.round(3).tolist()
         confidence = _THOUSANDTHS[np.rint(1000 * found.confidence).astype(int)].tolist()
-        columns = (called.tolist(), confidence, certainty.round(3).tolist(), evidence.explain(rows, called))
+        columns = (called.tolist(), confidence, wholes, evidence.explain(rows, called))
         for row, (protein, remark, chosen, sure, whole, why) in enumerate(
             zip(proteins, evidence.remarks(rows), *columns, strict=True)
         ):
@@ -100,7 +104,7 @@ class TrainedModel:
                 call.confidence = dict(zip(names, sure, strict=True))
                 if not (predicted := tuple(compress(names, chosen))):
                     call.note = self._no_call(sure, found.supported[row])
-                elif whole < least:
+                elif least and whole < least:
                     call.note, call.call_confidence = f"withheld as too unsure: {';'.join(predicted)}", whole
                 else:
                     call.predicted, call.call_confidence = predicted, whole
