@@ -8,12 +8,14 @@ import sys
 import tempfile
 import zipfile
 from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from conftest import noisy_table
 from meka_command import figures, run_meka
+from sklearn.preprocessing import minmax_scale
 
 import pmpsl_meka as pm
 from pmpsl_meka.java.jars import classpath
@@ -28,6 +30,7 @@ OPTIONS = {
     "PLST": "-size 3 -W meka.classifiers.multitarget.CR -- -W weka.classifiers.functions.LinearRegression",
     "PMCC": "-Is 4 -M 2",
     "meta.DeepML": "-E 50",
+    "meta.FilteredClassifier": "-F weka.filters.unsupervised.attribute.Standardize",
 }
 
 
@@ -55,6 +58,8 @@ def verdict(name: str, flags: str) -> str:
         return f"FAILS: {error}" if expected else "neither finishes"
     if not expected:
         return "Meka does not finish"
+    if found != expected and figures(run_meka(name, *arguments)) != expected:
+        return "Meka differs from itself"
     differing = [key for key in found if found[key] != expected.get(key)]
     differing += [key for key in expected if key not in found]
     return f"DIFFERS: {', '.join(differing)[:80]}" if differing else "same"
@@ -62,6 +67,8 @@ def verdict(name: str, flags: str) -> str:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        pm.write_arff("data.arff", noisy_table(rows=45, labels=6))
+        table = noisy_table(rows=45, labels=6)
+        scaled = minmax_scale(table.features.values)  # the ARAM networks need that
+        pm.write_arff("data.arff", replace(table, features=pm.Features.of(scaled)))
         for name in sys.argv[1:] or classifiers():
             print(name, verdict(name, ""), verdict(name, "-x 3"), sep="\t", flush=True)

@@ -124,9 +124,14 @@ def test_python_exits_cleanly_while_java_collects_garbage(start):
     assert [run_python(start + collect).returncode for _ in range(4)] == [0] * 4
 
 
-@pytest.mark.parametrize("size", ["400_000, 5", "3000, 500"], ids=["rows", "trees"])
-def test_running_out_of_heap_says_how_to_get_more(size):
-    finished = run_python(f"try: fit({size})\nexcept MekaError as error: print(error)", PMPSL_HEAP="24m")
+@pytest.mark.parametrize(
+    "work",
+    ["fit(400_000, 5)", "fit(3000, 500)", "parallel_map(lambda rows: fit(rows, 5), [80_000] * 2)"],
+    ids=["rows", "trees", "two tables that fit only one at a time"],
+)
+def test_running_out_of_heap_says_how_to_get_more(work):
+    code = "from pmpsl_meka.core.parallel import parallel_map\n"
+    finished = run_python(f"{code}try: {work}\nexcept MekaError as error: print(error)", PMPSL_HEAP="24m")
     assert finished.returncode == 0
     assert "ran out of memory" in finished.stdout
     assert "PMPSL_HEAP" in finished.stdout

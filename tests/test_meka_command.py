@@ -86,7 +86,7 @@ def test_model_and_prediction_files_go_both_ways():
         gzip.decompress(Path("ours.arff.gz").read_bytes()).split() == Path("theirs.arff").read_bytes().split()
     )
     loaded = figures(pm.meka("CC", *words, "-l", "theirs.model").output)
-    assert loaded == figures(run_meka("CC", *words, "-l", "ours.model")).items()
+    assert loaded == figures(run_meka("CC", *words, "-l", "ours.model"))
     assert loaded["rows"] == theirs["rows"]
 
 

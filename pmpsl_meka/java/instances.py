@@ -7,18 +7,26 @@ from typing import Any
 import numpy as np
 
 from ..core.datasets import Column, Dataset, Floats
+from ..core.parallel import stop_if_cancelled
 from .jvm import java_class, require_heap
 
 _ROW_BYTES = 48  # an Instance and its array, without the values
+_STEP_BYTES = 2**17
 
 
 def to_instances(data: Dataset) -> Any:
     """A new copy of ``data`` as Meka wants it: the labels first, and their number as the class index."""
     features, cells = data.features, data.cells()
-    require_heap(_ROW_BYTES * len(data) + 8 * cells.size)
+    size = _ROW_BYTES * len(data) + 8 * cells.size
+    require_heap(size)
+    rows_in_step = max(1, len(data) * _STEP_BYTES // max(size, 1))
     instances = java_class("weka.core.Instances")(data.relation, _attributes(data.columns), len(data))
-    for instance in (_sparse_rows if features.sparse else _dense_rows)(cells, features.row_weights()):
+    rows = (_sparse_rows if features.sparse else _dense_rows)(cells, features.row_weights())
+    for count, instance in enumerate(rows, 1):
         instances.add(instance)
+        if count % rows_in_step == 0:  # other threads may be filling the heap too
+            stop_if_cancelled()
+            require_heap(_STEP_BYTES)
     instances.setClassIndex(len(data.locations))
     return instances
 

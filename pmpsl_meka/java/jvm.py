@@ -23,6 +23,7 @@ _FLAGS = (
     "--enable-native-access=ALL-UNNAMED",  # or Java 24 and later warn of JPype's library
     "-XX:+IgnoreUnrecognizedVMOptions",  # the flag above, on Java 11
     "-XX:MaxRAMPercentage=50",
+    "-XX:InitialRAMPercentage=0",  # or a large machine starts with a heap of gigabytes
     "-Xlog:disable",  # the JVM's own warnings go to standard output
     "-Xrs",  # leave signals to Python: JPype's handler for SIGTERM crashes the process
     "-Xss64m",  # Weka grows and walks trees recursively
@@ -31,6 +32,8 @@ _FLAGS = (
 # It must be G1: the other collectors leave finished forests in the heap until that is at its largest.
 # A heap that the user has capped cannot swell, and may be too small for these.
 _FRUGAL_FLAGS = ("-XX:+UseG1GC", "-XX:GCTimeRatio=2", "-XX:MaxNewSize=300m", "-XX:-G1UseAdaptiveIHOP")
+
+_SPARE_BYTES = 4 * 2**20
 
 _starting = threading.Lock()
 _started_in: int | None = None
@@ -134,9 +137,21 @@ def calls_java(function: Callable[Arguments, Result]) -> Callable[Arguments, Res
 
 
 def require_heap(size: int) -> None:
-    """Refuse a table of ``size`` bytes with no room for Meka's copy: JPype hangs on a heap that full."""
-    if 2 * size > _heap():
-        raise MekaError(_out_of_memory())
+    """Refuse to add ``size`` bytes to a heap that they would all but fill, counting other threads' share.
+
+    If what Python holds fills the heap, JPype tries for ever to report that, and keeps the interpreter lock.
+    """
+    runtime, heap = java_class("java.lang.Runtime").getRuntime(), _heap()
+
+    def lacks_room() -> bool:
+        return bool(
+            runtime.totalMemory() - runtime.freeMemory() + size > heap - max(heap // 50, _SPARE_BYTES)
+        )
+
+    if lacks_room():
+        runtime.gc()
+        if lacks_room():
+            raise MekaError(_out_of_memory())
 
 
 def _heap() -> int:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import takewhile
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.base import clone
@@ -18,9 +18,9 @@ from ...models.meka import BridgedClassifier, MekaClassifier
 from ..experiment import Experiment
 from ..folds import Batch, Fold
 
-# Meka's -x trains one object on fold after fold, and these do not start afresh. The first keep only their
-# place in a stream of random numbers. The others keep what they learnt, from the next fold's test rows too.
-_KEEPS_RANDOM_STATE = re.compile("BRq|CCq")
+# Meka's -x trains one object on fold after fold, and these do not start afresh. The first keep their place
+# among random numbers, or the order of their chain. The others keep what they learnt from the test rows.
+_KEEPS_CHOICES = re.compile("BRq|CCq|MCC|PMCC")
 _KEEPS_MODEL = re.compile(r"BPNN|MajorityLabelset|SubsetMapper|WARAM|H?ARAMNetwork\w*")
 _TRAINS_COPIES = ("BaggingML", "BaggingMLdup", "EnsembleML", "RandomSubspaceML", "MultiSearch")
 
@@ -71,6 +71,11 @@ class MekaExperiment(Experiment):
         assert self._fits.model is not None
         return self._fits.model
 
+    @calls_java
+    def java_classifier(self) -> Any:
+        """A fitted one if there is one, since training changes the options of a few."""
+        return build(self.words) if self._fits.model is None else self._fits.model.classifier_
+
     def seconds(self) -> list[float]:
         """The mean times to build, to test and in all, of the folds run now. NaN where none is known."""
         return np.mean(self._fits.seconds or [(np.nan, np.nan, np.nan)], axis=0).tolist()
@@ -92,7 +97,7 @@ class MekaExperiment(Experiment):
 class Habits(NamedTuple):
     """What a classifier keeps from fit to fit; ``keeps_model`` names the layer that does."""
 
-    keeps_random_state: bool
+    keeps_choices: bool
     keeps_model: str | None
     multi_target: bool
 
@@ -103,7 +108,7 @@ def habits_of(words: list[str]) -> Habits:
     names = (str(layer.getClass().getSimpleName()) for layer in layers(classifier))
     reused = list(takewhile(lambda name: name not in _TRAINS_COPIES, names))
     return Habits(
-        any(map(_KEEPS_RANDOM_STATE.fullmatch, reused)),
+        any(map(_KEEPS_CHOICES.fullmatch, reused)),
         next(filter(_KEEPS_MODEL.fullmatch, reused), None),
         isinstance(classifier, java_class("meka.classifiers.multitarget.MultiTargetClassifier")),
     )

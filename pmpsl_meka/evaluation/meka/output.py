@@ -11,7 +11,6 @@ from ...core.datasets import Bools, Dataset, Floats
 from ...formats.files import PathArg, replacing
 from ...java.instances import to_instances
 from ...java.jvm import calls_java, java_class
-from ...java.words import build
 from ..folds import tested_rows
 from ..thresholds import calibrate
 from .experiment import MekaExperiment
@@ -45,7 +44,7 @@ def printed(experiment: MekaExperiment, flags: Flags, scores: Floats) -> str:
 
 
 def _info(experiment: MekaExperiment, flags: Flags, scores: Floats) -> dict[str, str]:
-    data, classifier = experiment.data, build(experiment.words)
+    data, classifier = experiment.data, experiment.java_classifier()
     info = {
         "Classifier": classifier.getClass().getName(),
         "Options": f"[{', '.join(map(str, classifier.getOptions()))}]",

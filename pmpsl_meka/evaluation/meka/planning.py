@@ -27,7 +27,7 @@ def plan_command(flags: Flags, fast: bool) -> MekaExperiment:
     given, notes = flags.given, flags.notes
     loaded = load_meka_model(given["l"]) if "l" in given else None
     words = flags.words if loaded is None else split_words(loaded.words)
-    keep_random, keep_model, multi_target = habits_of(words)
+    keep_choices, keep_model, multi_target = habits_of(words)
     data, training_rows = _read(flags)
     if data.ids is not None and any("FilteredClassifier" in word for word in words):
         raise InputError(
@@ -38,7 +38,7 @@ def plan_command(flags: Flags, fast: bool) -> MekaExperiment:
         raise InputError.at(given["l"], None, f"has {len(loaded.classes_)} labels, not {len(data.locations)}")
     cases = _cases(flags, data, training_rows)
     folding = _folding(flags, cases)
-    carried = flags.cross_validates and bool(keep_random or keep_model or loaded)
+    carried = flags.cross_validates and bool(keep_choices or keep_model or loaded)
     if carried and keep_model and not multi_target:
         notes.append(
             f"These figures are inflated by a leak: as in Meka, {keep_model} keeps what it learnt in "
