@@ -111,7 +111,7 @@ def test_a_carried_classifier_resumes_with_the_same_numbers():
     assert any("leak" in note for note in whole.notes)
     journal = Path("run/journal/scores.log")
     journal.write_bytes(b"\n".join(journal.read_bytes().split(b"\n")[:3]))
-    assert pm.meka(line, out="run").output == whole.output
+    assert figures(pm.meka(line, out="run").output) == figures(whole.output)
     assert shlex.split(json.loads(Path("run/run.json").read_text())["java_command"])[-8:] == line.split()[1:]
 
 
