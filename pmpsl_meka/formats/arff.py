@@ -18,8 +18,9 @@ from ..core.datasets import Column, Dataset
 from ..core.errors import InputError, SetupError
 from ..core.weka_table import Origin, WekaTable
 from ..java.jvm import calls_java, java_class
-from .files import PathArg, read_lines, replacing
+from .files import PathArg, read_blocks, read_lines, writing
 from .mulan import read_label_names
+from .workbook import is_workbook
 
 # A comment, a row's weight, a quoted value or a plain one.
 _TOKEN = re.compile(r"""%.*|\{.*|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s,%{]+""")
@@ -31,7 +32,7 @@ def is_arff(path: PathArg) -> bool:
     """Whether the file is named as ARFF or starts as ARFF does."""
     if ".arff" in Path(path).name.lower():
         return True
-    if Path(path).suffix.lower() in (".xlsx", ".xls", ".ods"):
+    if is_workbook(path, next(read_blocks(path), b"")):
         return False
     content = (line.strip() for line in read_lines(path))
     return next((line for line in content if line and line[0] != "%"), "").lower().startswith("@relation")
@@ -212,7 +213,7 @@ def write_arff(path: PathArg, data: Dataset) -> None:
         document["attributes"][-1] = (_quotable(columns[-1].name), "STRING")
     lines = (line.replace(_FORCE_QUOTES, "") for line in _liac_arff().ArffEncoder().iter_encode(document))
     weights = data.features.weights
-    with replacing(path) as stream:
+    with writing(path) as stream:
         for line in lines:
             stream.write(f"{line}\n".encode())
             if line == "@DATA":

@@ -23,15 +23,21 @@ _FLAGS = (
     "--enable-native-access=ALL-UNNAMED",  # or Java 24 and later warn of JPype's library
     "-XX:+IgnoreUnrecognizedVMOptions",  # the flag above, on Java 11
     "-XX:MaxRAMPercentage=50",
-    "-XX:InitialRAMPercentage=0",  # or a large machine starts with a heap of gigabytes
     "-Xlog:disable",  # the JVM's own warnings go to standard output
     "-Xrs",  # leave signals to Python: JPype's handler for SIGTERM crashes the process
     "-Xss64m",  # Weka grows and walks trees recursively
 )
 # Meka makes much short-lived garbage, and by default the heap swells to gigabytes before it is collected.
 # It must be G1: the other collectors leave finished forests in the heap until that is at its largest.
+# Its first size is fixed too, since by default that is a share of the machine's memory.
 # A heap that the user has capped cannot swell, and may be too small for these.
-_FRUGAL_FLAGS = ("-XX:+UseG1GC", "-XX:GCTimeRatio=2", "-XX:MaxNewSize=300m", "-XX:-G1UseAdaptiveIHOP")
+_FRUGAL_FLAGS = (
+    "-XX:+UseG1GC",
+    "-XX:GCTimeRatio=2",
+    "-XX:MaxNewSize=300m",
+    "-XX:-G1UseAdaptiveIHOP",
+    "-Xms384m",
+)
 
 _SPARE_BYTES = 4 * 2**20
 

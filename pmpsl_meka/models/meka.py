@@ -13,7 +13,7 @@ from ..core.errors import InputError, MekaError
 from ..core.estimator import FeatureClassifier
 from ..core.parallel import stop_if_cancelled
 from ..core.state import State
-from ..formats.files import PathArg, replacing
+from ..formats.files import PathArg, writing
 from ..java import serial
 from ..java.instances import to_instances
 from ..java.jvm import calls_java, java_class
@@ -145,11 +145,7 @@ class BridgedClassifier(FeatureClassifier, ABC):
         """Write Meka's own model file, as its ``-d`` option does. It is Java serialization."""
         self.require_fitted()
         content = serial.to_bytes([self._java(), to_instances(self.header_)])
-        if str(path).endswith(".gz"):  # Weka decides by the name whether to decompress
-            import gzip
-
-            content = gzip.compress(content)
-        with replacing(path) as stream:
+        with writing(path) as stream:
             stream.write(content)
 
 

@@ -56,10 +56,9 @@ class RAkELBase(FeatureClassifier, ABC):
         """The label subsets that Meka draws, of shape (m, k). Checks the parameters."""
         self._check(labels)
         k = self.k or min(DEFAULT_K, labels)
-        subsets = label_subsets(labels, k, self.m or DEFAULT_M, self.seed)
-        while self.k is None and self.m is None and len(np.unique(subsets)) < labels:
-            subsets = label_subsets(labels, k, len(subsets) + 1, self.seed)
-        return subsets
+        return label_subsets(
+            labels, k, self.m or DEFAULT_M, self.seed, cover=self.k is None and self.m is None
+        )
 
     def possible_votes(self, labels: int) -> Indices:
         """For each label, the number of subsets that hold it."""

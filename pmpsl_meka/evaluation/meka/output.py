@@ -1,6 +1,5 @@
 """What Meka's command line prints and writes, made by Meka's own classes from our scores."""
 
-import gzip
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...core.datasets import Bools, Dataset, Floats
-from ...formats.files import PathArg, replacing
+from ...formats.files import PathArg, writing
 from ...java.instances import to_instances
 from ...java.jvm import calls_java, java_class
 from ..folds import tested_rows
@@ -82,17 +81,14 @@ def write_predicted(path: PathArg, rows: Dataset, predicted: Bools) -> None:
     instances = to_instances(replace(rows, labels=predicted, unknown=None))
     if rows.ids is not None:
         _add_ids(instances, rows.ids)
-    name = Path(path).name.lower()
-    saver = java_class(
-        f"weka.core.converters.{_SAVERS.get(Path(name.removesuffix('.gz')).suffix, 'ArffSaver')}"
-    )()
+    ending = Path(str(path).lower().removesuffix(".gz")).suffix
+    saver = java_class(f"weka.core.converters.{_SAVERS.get(ending, 'ArffSaver')}")()
     buffer = java_class("java.io.ByteArrayOutputStream")()
     saver.setInstances(instances)
     saver.setDestination(buffer)
     saver.writeBatch()
-    content = memoryview(buffer.toByteArray()).tobytes()
-    with replacing(path) as stream:
-        stream.write(gzip.compress(content) if name.endswith(".gz") else content)
+    with writing(path) as stream:
+        stream.write(memoryview(buffer.toByteArray()).tobytes())
 
 
 def _add_ids(instances: Any, ids: tuple[str, ...]) -> None:
