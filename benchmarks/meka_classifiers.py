@@ -20,14 +20,15 @@ from sklearn.preprocessing import minmax_scale
 import pmpsl_meka as pm
 from pmpsl_meka.java.jars import classpath
 
+REGRESSION = "-W meka.classifiers.multitarget.CR -- -W weka.classifiers.functions.LinearRegression"
 # These stop with an error under their defaults, or take minutes.
 OPTIONS = {
     "BPNN": "-E 50",
     "DBPNN": "-E 50",
     "MCC": "-Is 3",
     "MLCBMaD": "-size 3",
-    "Maniac": "-numberAutoencoders 1",
-    "PLST": "-size 3 -W meka.classifiers.multitarget.CR -- -W weka.classifiers.functions.LinearRegression",
+    "Maniac": f"-numberAutoencoders 1 {REGRESSION}",
+    "PLST": f"-size 3 {REGRESSION}",
     "PMCC": "-Is 4 -M 2",
     "meta.DeepML": "-E 50",
     "meta.FilteredClassifier": "-F weka.filters.unsupervised.attribute.Standardize",
