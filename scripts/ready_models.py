@@ -43,7 +43,7 @@ MEMBRANES = dict(zip(BACTERIA, ("Cell inner membrane", "Plasma membrane"), stric
 RENAMED = {"Chloroplast": "Plastid", "Lysosome": "Lysosome/Vacuole", "Vacuole": "Lysosome/Vacuole"}
 TREES = 50
 # PSORTb's proteins are two thirds cytoplasmic, and many are near copies.
-MOST_IN_A_CLASS, MOST_SHARED, WORD = 1300, 0.6, 7
+MOST_IN_A_CLASS, MOST_SHARED, WORD = 900, 0.6, 7
 # A term marks one side if so many of its proteins have it, at so many times the rate of any other side.
 LEAST_CARRIERS, LEAST_RATIO = 10, 15
 # PSORTb's proteins are too narrow a sample to show what bacteria lack, so the domains are marked by what lies
@@ -161,7 +161,8 @@ def lessons(table: Table, kind: str) -> Table:
     return [
         (kind, replace(protein, locations=tuple(renamed.get(name, name) for name in protein.locations)))
         for own, protein in table
-        if own in (kind, "bacterium")
+        # Few Gram-positive proteins are labelled, so that model learns from all secreted ones.
+        if own in (kind, "bacterium") or (own, protein.locations) == ("gram-negative", ("Extracellular",))
     ]
 
 

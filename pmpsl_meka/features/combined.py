@@ -12,7 +12,7 @@ from ..core.datasets import Bools, Floats, Indices, Rows, as_labels
 from ..core.errors import InputError
 from ..core.state import State, nest, part_of, require
 from .evidence import Context, Evidence, Reasons, Remark
-from .stacking import Families, Stack, Stacked, sets_of
+from .stacking import Families, Stack, Stacked
 
 #: For each part, its own case of a row, or None where it has nothing to go on.
 Case = tuple[str | None, ...]
@@ -102,7 +102,7 @@ class Combined(Stacked):
 
     def weigh(self, opinions: list[list[Opinion]], labels: Bools) -> Floats:
         """Learn how far to trust each part in each case, and return each row's chance of each set."""
-        self.sets_, set_of_row = sets_of(labels)
+        set_of_row = self._learn_sets(labels)
         silence = Opinion(np.zeros(labels.shape), [None] * len(labels))
         found: dict[Case, list[tuple[Indices, list[Floats]]]] = {}
         for mix in product(*([*held, silence] for held in opinions)):
@@ -156,7 +156,7 @@ class Combined(Stacked):
 
     def to_state(self) -> State:
         self.require_fitted()
-        state: dict[str, object] = {"sets": self.sets_, "cases": [list(case) for case in self.stacks_]}
+        state = {**self._sets_state(), "cases": [list(case) for case in self.stacks_]}
         for n, stack in enumerate(self.stacks_.values()):
             state |= nest(f"stack{n}", stack._asdict())
         for n, part in enumerate(self.parts):

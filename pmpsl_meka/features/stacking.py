@@ -4,7 +4,7 @@ import threading
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -26,9 +26,11 @@ _SUREST = 1e-3
 # How many proteins' worth of belief holds a stack to its start.
 _PULL = 4.0
 # Fully grown trees learn the noise in fine chances, so features are sharpened and put on a coarse grid.
-_SHARPNESS, _GRID = 60.0, 4
-# A call is worth its overlap with the truth, and this much more if it is exactly right.
-_EXACT_WORTH = 0.5
+_SHARPNESS, _GRID = 100.0, 4
+# A call is worth more for a rare location, by this power of its share, or those would seldom be called.
+_RARITY, _RAREST = 0.4, 0.01
+# Yet a call must hold a location this near to the likeliest, since a much likelier one would be added to it.
+_MARGIN = 0.09
 
 _searching = threading.Lock()
 
@@ -141,7 +143,11 @@ class Families:
 class Stacked(Evidence):
     """Evidence that gives a chance to each set of locations in ``sets_``, if it has anything to go on."""
 
+    #: A call is worth its overlap with the truth, and this much more if it is exactly right.
+    exact_worth: ClassVar[float] = 0.5
+
     sets_: Bools
+    shares_: Floats
 
     @abstractmethod
     def _learn(self, X: object, y: object, folds: Indices | None) -> Floats:
@@ -172,12 +178,27 @@ class Stacked(Evidence):
         """Near 1 for the locations of the call that is worth most, and in between where calls are close."""
         members = self.sets_.astype(float)
         shared, sizes = members @ members.T, members.sum(axis=1)
-        worth = shared / np.maximum(sizes[:, np.newaxis] + sizes - shared, 1) + _EXACT_WORTH * np.eye(
+        worth = shared / np.maximum(sizes[:, np.newaxis] + sizes - shared, 1) + self.exact_worth * np.eye(
             len(sizes)
         )
-        features = softmax(set_chances @ worth * _SHARPNESS, axis=1) @ members
+        rarity = np.maximum(self.shares_, _RAREST) ** -_RARITY
+        rarity /= max(rarity @ self.shares_ / max(self.shares_.sum(), _RAREST), _RAREST)
+        weights = np.where(sizes > 0, members @ rarity / np.maximum(sizes, 1), 1)
+        chances = set_chances @ members
+        eligible = ((chances >= chances.max(axis=1, keepdims=True) - _MARGIN) @ members.T > 0) | (sizes == 0)
+        features = softmax(np.where(eligible, set_chances * weights @ worth * _SHARPNESS, -np.inf), axis=1)
+        features = features @ members
         return np.round(features * _GRID) / _GRID * set_chances.any(axis=1, keepdims=True)
 
+    def _learn_sets(self, labels: Bools) -> Indices:
+        """Return each row's set."""
+        (self.sets_, set_of_row), self.shares_ = sets_of(labels), labels.mean(axis=0)
+        return set_of_row
+
+    def _sets_state(self) -> State:
+        return {"sets": self.sets_, "shares": self.shares_}
+
     def _restore_sets(self, state: State, labels: int) -> None:
+        self.shares_ = numbers(state, "shares", labels).clip(0, 1)
         self.sets_ = numbers(state, "sets", -1, labels) > 0
         require(len(self.sets_) <= limits.MAX_LABELS, "sets")

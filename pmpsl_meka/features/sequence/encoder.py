@@ -17,7 +17,7 @@ from ...core.proteins import Protein
 from ...core.state import State, nest, numbers, part_of, require, strings
 from ...services.language_model import Release, identify, portable
 from ..evidence import Context, Reasons, Remark
-from ..stacking import Families, Stack, Stacked, log_odds, sets_of
+from ..stacking import Families, Stack, Stacked, log_odds
 from .embeddings import RECIPE, Halves, embed
 from .esm import Singles
 from .network import LEVELS, Levels, Network, fit_network, joined
@@ -76,6 +76,8 @@ class SequenceEncoder(Stacked):
     """
 
     reads = ("sequence",)
+    # With less, a call of two locations is right less often than one of them alone, and RAkEL undoes it.
+    exact_worth = 1.5
 
     language_model: str | None = None
     seed: int = 0
@@ -127,7 +129,7 @@ class SequenceEncoder(Stacked):
             "recipe": RECIPE,
             "release": list(self.release_),
             "named": self.named_,
-            "sets": self.sets_,
+            **self._sets_state(),
             "middle": self.middle_,
             "scale": self.scale_,
             "shifts": self.shifts_,
@@ -174,7 +176,7 @@ class SequenceEncoder(Stacked):
 
     def _learn(self, X: object, y: object, folds: Indices | None) -> Floats:
         rows = clone(self).prepare(X)
-        self.sets_, set_of_row = sets_of(as_labels(y, len(rows)))
+        set_of_row = self._learn_sets(as_labels(y, len(rows)))
         if not rows.blocks():
             raise InputError("no training protein has a sequence")
         folds = rows.families.folds(self.seed) if folds is None else folds
