@@ -1,7 +1,7 @@
 """The sequence as evidence."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, cast
 
@@ -24,12 +24,12 @@ from .network import LEVELS, Levels, Network, fit_network, joined
 from .signals import FINDINGS, SIGNALS, Reading, signals
 
 #: The reason for a location that no finding accounts for.
-GENERAL_REASON = "the sequence as a whole, with no one signal found"
+GENERAL_REASON = "the sequence as a whole, more than any one signal"
 
 # The few signals would be lost among the many values of the embedding.
 _SIGNAL_WEIGHT = 2.0
-# A finding is a reason if a location's odds would be a third lower without it.
-_LEAST_EFFECT = 0.4
+# A finding is a reason if a location's odds would be a third lower without it, and no other dwarfs it.
+_LEAST_EFFECT, _LEAST_SHARE = 0.4, 0.4
 # As if so many more proteins had shown that a finding changes nothing.
 _DOUBT = 5.0
 _BLOCK = 2048
@@ -47,6 +47,8 @@ class Sequences:
     texts: list[str]
     values: Halves
     release: Release
+    #: The last network that judged these rows, and its chances, which one prediction asks for several times.
+    judged: list[tuple[Network, Floats]] = field(default_factory=list, init=False)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -113,7 +115,8 @@ class SequenceEncoder(Stacked):
                 effects[found, :, finding] = odds[found] - self._odds(sums[found] - self.shifts_[finding])
             for place, label in np.argwhere(called[block]).tolist():
                 effect, row = effects[place, label], block[place]
-                strong = [FINDINGS[n] for n in np.argsort(-effect)[:3] if effect[n] >= _LEAST_EFFECT]
+                least = max(_LEAST_EFFECT, _LEAST_SHARE * effect.max())
+                strong = [FINDINGS[n] for n in np.argsort(-effect)[:3] if effect[n] >= least]
                 words = [rule(Reading(rows.texts[rows.entries[row]])) for rule in strong]
                 reasons[row][label] = words or [GENERAL_REASON]
         return reasons
@@ -238,9 +241,13 @@ class SequenceEncoder(Stacked):
 
     def _set_chances(self, X: object) -> Floats:
         rows = self._fitting(X)
+        for network, set_chances in tuple(rows.judged):
+            if network is self.network_:
+                return set_chances
         set_chances = np.zeros((len(rows), len(self.sets_)))
         for block in rows.blocks():
             set_chances[block] = self._calibrated(self.network_.sums(self._levels(rows, block)))
+        rows.judged[:] = [(self.network_, set_chances)]
         return set_chances
 
     def _fitting(self, X: object) -> Sequences:
