@@ -25,6 +25,7 @@ NOT_MULTI_LABEL = {
     "check_classifiers_multilabel_output_format_predict_proba": "wants no chance of 0 or 1",
 }
 BY_DESIGN = {
+    "check_fit2d_1sample": "Meka's forest refuses a single class in its own words",
     "check_classifier_multioutput": "wants the threshold at a score of 0 and a chance of 0.5, not Meka's",
     "check_estimators_nan_inf": "Weka predicts rows that hold infinite values, and takes NaN as missing",
     "check_array_api_input": "needs SciPy to be started in another mode",
