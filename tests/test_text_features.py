@@ -9,7 +9,7 @@ from text_samples import OBO
 from pmpsl_meka.core.errors import InputError
 from pmpsl_meka.core.proteins import Protein
 from pmpsl_meka.evaluation.stratify import stratified_assignment
-from pmpsl_meka.features.corpus import build_corpus, protein_text
+from pmpsl_meka.features.corpus import build_corpus, with_text
 from pmpsl_meka.features.text import TREATMENTS, TermCounter, count_treatments
 from pmpsl_meka.features.tfidf import TfIdf
 from pmpsl_meka.formats.obo import read_ontology
@@ -155,7 +155,7 @@ def test_an_empty_corpus_says_why():
 
 
 def test_a_query_keeps_shared_abstracts():
-    assert [protein_text(PROTEINS[i], ABSTRACTS) for i in (1, 2, 5)] == ["shared", "four\n\ntwice", ""]
+    assert [with_text(PROTEINS[i], ABSTRACTS).text for i in (1, 2, 5)] == ["shared", "four\n\ntwice", ""]
 
 
 @settings(max_examples=50)

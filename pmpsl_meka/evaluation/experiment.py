@@ -141,7 +141,7 @@ class Experiment:
             _, confidence, supported = np.concatenate([found[view] for found in results], axis=1)
             chosen = Assessment(scores, confidence, supported > 0).calls(chosen)
         ids = tuple(
-            self.cases.ids[row] + f" ({fold.repeat + 1})" * (fold.repeat > 0)
+            self.cases.ids[row] + (f" ({fold.repeat + 1})" if fold.repeat > 0 else "")
             for fold in folds
             for row in fold.test
         )

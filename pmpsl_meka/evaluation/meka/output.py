@@ -49,7 +49,7 @@ def _info(experiment: MekaExperiment, flags: Flags, scores: Floats) -> dict[str,
         "Options": f"[{', '.join(map(str, classifier.getOptions()))}]",
         "Dataset": data.name,
         "Number of labels (L)": str(len(data.locations)),
-        "Type": ("MT" if experiment.multi_target else "ML") + "-CV" * flags.cross_validates,
+        "Type": ("MT" if experiment.multi_target else "ML") + ("-CV" if flags.cross_validates else ""),
     }
     if not experiment.multi_target:
         asked = flags.threshold
