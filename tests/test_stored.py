@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, read_tsv
 
+import pmpsl_meka
 from pmpsl_meka.evaluation import run_folder
 from pmpsl_meka.formats import model_file
 
@@ -53,7 +54,8 @@ def test_a_run_folder_is_scored_and_compared(pmpsl, stored):
     ]
 
 
-def test_an_old_run_of_proteins_is_left_as_it_is(pmpsl, stored):
+def test_an_old_run_of_proteins_is_left_as_it_is(pmpsl, stored, monkeypatch):
+    monkeypatch.setattr("pmpsl_meka.evaluation.experiment._method", lambda: "a later release")
     before = {path: path.read_bytes() for path in Path("run").rglob("*.*")}
     assert "another release" in pmpsl.error(
         *json.loads(Path("run/run.json").read_text())["command"].split()[1:]
@@ -67,3 +69,14 @@ def test_an_old_run_of_an_arff_file_is_resumed(pmpsl, stored, no_report):
     table.unlink()
     pmpsl(*json.loads(Path("table-run/run.json").read_text())["command"].split()[1:])
     assert (table.read_text(), journal.read_text()) == before
+
+
+@pytest.mark.parametrize(("kind", "query"), [("chain", "table.arff"), ("both", "sequences.tsv")])
+def test_the_kinds_of_version_2(kind, query):
+    calls = pmpsl_meka.predict(STORED / f"2/{kind}.model", STORED / "2" / query)
+    for then, call in zip(read_tsv(STORED / f"2/{kind}.tsv"), calls.calls, strict=True):
+        assert ";".join(call.predicted) == then["predicted"]
+        # The language model's whole-number arithmetic differs a little between processors.
+        assert call.confidence == pytest.approx(
+            {name: float(then[name]) for name in calls.locations}, abs=0.02
+        )
