@@ -93,8 +93,11 @@ def test_an_encoder_is_a_step_of_a_pipeline(example):
 def test_proteins_with_no_component_term_get_a_model_that_never_saw_one(example):
     X, Y = example
     stripped = [replace(p, annotations=tuple(a for a in p.annotations if a.aspect != "C")) for p in X]
-    served, apart = (LinearEncoder().fit(training, Y).probabilities(stripped) for training in (X, stripped))
-    np.testing.assert_allclose(served, apart)
+    served, apart = (LinearEncoder().fit(training, Y) for training in (X, stripped))
+    component = np.flatnonzero(served.vocabulary_.component)
+    assert [model.weights[component].any() for model in served.models_] == [False, True, True]
+    # The two draw other shortened lists to learn from, so they agree only closely.
+    assert np.abs(served.probabilities(stripped) - apart.probabilities(stripped)).mean() < 0.01
 
 
 @pytest.mark.parametrize(("features", "leaks"), [("linear", False), ("ratio", False), ("paper", True)])

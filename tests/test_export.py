@@ -92,8 +92,23 @@ def test_meka_on_the_users_own_file_agrees(pmpsl, kind):
     for line in (command, command.replace("/run/", "/")):
         Path("meka.txt").write_text(run_java(line))
         assert pmpsl.json("compare", "meka.txt", "run")["differences"] == []
-    if kind != "one label":
-        assert "--engine meka" in pmpsl.error("evaluate", "train.arff", "--engine", "fast")
+    fast = (
+        "evaluate",
+        "train.arff",
+        "--test",
+        "test.arff",
+        "--trees",
+        "3",
+        "--engine",
+        "fast",
+        "--out",
+        "fast",
+    )
+    if kind in ("missing", "weighted"):
+        assert "--engine meka" in pmpsl.error(*fast)
+    else:
+        pmpsl(*fast)
+        assert pmpsl.json("compare", "fast", "run")["differences"] == []
 
 
 def test_mulan_files_with_labels_last(pmpsl, shared):

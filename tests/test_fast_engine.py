@@ -47,7 +47,7 @@ def with_value(value):
         (with_value(-np.inf), {}, "b in row 5 is infinite"),
         (with_value(1e17), {}, "b in row 5 is infinite or beyond"),
         (Features(X, NAMES, np.r_[1, 0.5, np.ones(78)]), {}, "row 2 has a weight of 0.5"),
-        (X[:, :0], {}, "no features"),
+        (Features(X[:, :0], ()), {}, "no features"),
     ],
 )
 def test_what_cannot_be_matched_is_refused(features, options, reason):

@@ -65,8 +65,11 @@ def test_a_repeat_needs_no_model(monkeypatch):
 
 def test_ctrl_c_ends_cleanly_and_the_next_run_resumes():
     code = f"""
-from sequence_samples import proteins
-from test_language_model import RELEASE, Listener, embed
+from sequence_samples import SMALL, proteins
+from pmpsl_meka import Listener
+from pmpsl_meka.features.sequence.embeddings import embed
+from pmpsl_meka.services.language_model import identify
+RELEASE = identify(SMALL, Listener())
 class Loud(Listener):
     def progress(self, task, done, total):
         print(done, flush=True)

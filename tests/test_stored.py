@@ -42,7 +42,9 @@ def test_a_model_gives_the_confidences_that_it_gave(pmpsl, stored, kind):
         for column in ("id", *found["locations"], "in_training"):
             assert now[column] == then[column]
     # A call changes only where it had no reason, or contradicted its confidences.
-    assert sum(then["predicted"] == now["predicted"] != "" for then, now in pairs) > 0.9 * len(pairs)
+    assert any(then["predicted"] for then, _ in pairs)
+    changed = sum(then["predicted"] != now["predicted"] for then, now in pairs)
+    assert changed <= (0.1 * len(pairs) if kind in ("linear", "ratio") else 0)
 
 
 def test_a_run_folder_is_scored_and_compared(pmpsl, stored):

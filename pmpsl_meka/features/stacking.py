@@ -182,7 +182,7 @@ class Stacked(Evidence):
             len(sizes)
         )
         rarity = np.maximum(self.shares_, _RAREST) ** -_RARITY
-        rarity /= max(rarity @ self.shares_ / max(self.shares_.sum(), _RAREST), _RAREST)
+        rarity /= max(float(rarity @ self.shares_) / max(float(self.shares_.sum()), _RAREST), _RAREST)
         weights = np.where(sizes > 0, members @ rarity / np.maximum(sizes, 1), 1)
         chances = set_chances @ members
         eligible = ((chances >= chances.max(axis=1, keepdims=True) - _MARGIN) @ members.T > 0) | (sizes == 0)

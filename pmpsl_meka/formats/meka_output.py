@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,7 @@ class Result:
 
 
 def is_meka_output(path: PathArg) -> bool:
-    lines = map(str.lstrip, read_lines(path, limits.MAX_WHOLE_BYTES))
+    lines = map(str.lstrip, islice(read_lines(path, limits.MAX_WHOLE_BYTES), limits.MAX_ROWS))
     return any(starts_result(line) or line.startswith("Evaluation Options:") for line in lines)
 
 
