@@ -1,6 +1,6 @@
 """Every command as a process and as its Python function, and single steps beside their alternatives.
 
-    python benchmarks/commands.py [commands steps]
+    python benchmarks/commands.py [small large steps]
 
 The small input is 600 proteins of the human benchmark with GO terms of 2022, on which nothing was tuned. The
 large one is ten times that benchmark: 31,060 proteins, each keeping four in five of a real protein's terms.
@@ -79,21 +79,17 @@ def cases(size):
     }
 
 
-def commands():
-    for size, count in SIZES.items():
-        write_proteins(size, count)
-    pmpsl_meka.evaluate("small.tsv", go="small-go.tsv", cv=2, out=next(fresh))  # warms this process
-    small, large = map(cases, SIZES)
-    print_header(
-        "Command",
-        *(f"{size.title()}: {what}" for size in SIZES for what in ("process, s", "MB", "Python, s")),
-    )
-    for name in small:
-        print_row(f"`{name}`", *small[name](), *large[name]())
-    help_usage = time_process([*PMPSL, "--help"])
-    print_row("`--help`", help_usage.seconds, round(help_usage.megabytes), *[""] * 4)
-    print_row("`doctor`", *both_ways("doctor", writes=False), *[""] * 3)
-    print_row("`demo`", *both_ways("demo"), *[""] * 3)
+def commands(size):
+    write_proteins(size, SIZES[size])
+    runs = cases(size)  # this also warms the process
+    print_header(f"Command, {SIZES[size]:,} proteins", "Process, s", "MB", "Python, s")
+    for name, run in runs.items():
+        print_row(f"`{name}`", *run())
+    if size == "small":
+        help_usage = time_process([*PMPSL, "--help"])
+        print_row("`demo`", *both_ways("demo"))
+        print_row("`doctor`", *both_ways("doctor", writes=False))
+        print_row("`--help`", help_usage.seconds, round(help_usage.megabytes), "")
 
 
 def steps():
@@ -152,7 +148,7 @@ def steps():
         mine, theirs = time_call(ours, 3), time_call(other, 2)
         print_row(name, mine, other_name, theirs, theirs / mine)
 
-    write_proteins("query", 20_000)
+    write_proteins("query", 200_000)
     pmpsl_meka.train(
         GO / "benchmarks/eukaryotic_locations.tsv",
         go=GO / "annotations/eukaryotic_go_2014.tsv",
@@ -165,7 +161,7 @@ def steps():
     jackknife += "d = benchmark('euk').load(); MLGKR().leave_one_out(d.features, d.labels, np.arange(len(d)))"
     print_header("Whole process", "s", "MB")
     for name, command in {
-        "`predict`, 20,000 proteins, a model of euk": [
+        "`predict`, 200,000 proteins, a model of euk": [
             *PMPSL,
             "predict",
             "euk.model",
@@ -182,5 +178,8 @@ def steps():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        for part in sys.argv[1:] or ("commands", "steps"):
-            {"commands": commands, "steps": steps}[part]()
+        for part in sys.argv[1:] or (*SIZES, "steps"):
+            if part in SIZES:
+                commands(part)
+            else:
+                steps()
