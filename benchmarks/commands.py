@@ -105,7 +105,7 @@ def steps():
         GO / "benchmarks/eukaryotic_locations.tsv", GO / "annotations/eukaryotic_go_2014.tsv"
     )
     euk = BENCHMARKS["euk"]
-    table, regression = euk.load(), OneVsRestClassifier(LogisticRegression())
+    table, regression = euk.load(), OneVsRestClassifier(LogisticRegression(solver="liblinear"))
 
     def plain_kernel():
         weights = rbf_kernel(table.features.values, gamma=1 / (2 * euk.theta**2))
