@@ -10,7 +10,7 @@ from ..core.datasets import Indices
 from ..core.errors import InputError
 from ..core.options import Cv, Splitting, parse_numbers
 from ..core.state import State
-from ..models.java_rules import next_below, random_state
+from ..models.java_rules import java_shuffle, random_state
 from .cases import Cases
 
 JACKKNIFE = "jackknife"
@@ -122,11 +122,7 @@ def _shuffled(cases: Cases, seed: int) -> Indices:
 
 def shuffled_rows(rows: int, seed: int) -> Indices:
     """The order of Weka's ``Instances.randomize``, which Meka's ``-R`` calls."""
-    order, state = np.arange(rows), random_state(seed)
-    for last in range(rows - 1, 0, -1):
-        other, state = next_below(state, last + 1)
-        order[last], order[other] = order[other], order[last]
-    return order
+    return np.array(java_shuffle(rows, random_state(seed))[0], dtype=np.intp)
 
 
 def _in_groups(order: Indices, groups: Indices | None) -> tuple[Indices, Indices]:

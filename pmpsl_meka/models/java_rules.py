@@ -65,6 +65,15 @@ def next_bag_row(state: int, rows: int) -> tuple[int, int]:
     return (row if point < rows * (1.0 / rows) + row else 0), second
 
 
+def java_shuffle(count: int, state: int) -> tuple[list[int], int]:
+    """The numbers below ``count`` as Meka shuffles labels and Weka rows, and the new state."""
+    order = list(range(count))
+    for i in range(count - 1, 0, -1):
+        j, state = next_below(state, i + 1)
+        order[i], order[j] = order[j], order[i]
+    return order, state
+
+
 @lru_cache(maxsize=64)
 def label_subsets(labels: int, k: int, m: int, seed: int, cover: bool = False) -> Indices:
     """RAkEL's m subsets: the first k labels, sorted, after each of m shuffles by one ``java.util.Random``.
@@ -75,10 +84,7 @@ def label_subsets(labels: int, k: int, m: int, seed: int, cover: bool = False) -
     subsets: list[list[int]] = []
     left_out = set(range(labels if cover else 0))
     while len(subsets) < m or left_out:
-        order = list(range(labels))
-        for i in range(labels - 1, 0, -1):
-            j, state = next_below(state, i + 1)
-            order[i], order[j] = order[j], order[i]
+        order, state = java_shuffle(labels, state)
         subsets.append(sorted(order[:k]))
         left_out.difference_update(subsets[-1])
     return np.array(subsets, dtype=np.intp)
