@@ -1,6 +1,6 @@
 """The default GO encoding: cross-fitted chances from logistic regression over sets of locations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
@@ -31,8 +31,8 @@ _FIRST_CALIBRATION = 0.85  # of every model of format version 1
 # A term is a reason for a location if it alone multiplies the location's odds by this much.
 _LEAST_ODDS_RATIO = 1.1
 
-#: Each fifth's rows, and for each case the regression that did not see them.
-_CrossFits = list[tuple[Indices, list[SetModel]]]
+#: Some rows, their case, its regression, and their sums in it.
+_Part = tuple[Indices, int, SetModel, Floats]
 
 
 @dataclass(eq=False, repr=False)
@@ -49,20 +49,20 @@ class LinearEncoder(GOEncoder):
     seed: int = 0
 
     def fit_transform(self, X: object, y: object) -> Floats:
-        return _on_grid(_held_out(*self._cross_fit(X, y), np.full(len(self.models_), _SHARPNESS)))
+        return _on_grid(_marginals(self._cross_fit(X, y), np.full(len(self.models_), _SHARPNESS)))
 
     def cross_fitted_chances(self, X: object, y: object, folds: Indices | None = None) -> Floats:
         """Fit, and give what :meth:`probabilities` would if each protein's fifth had been left out.
 
         ``folds`` has each protein's fifth, from 0 to 4, in place of random ones.
         """
-        return _held_out(*self._cross_fit(X, y, folds), self.calibration_)
+        return _marginals(self._cross_fit(X, y, folds), self.calibration_)
 
     def transform(self, X: object) -> Floats:
-        return _on_grid(_marginals(self._inputs(X), self.models_, np.full(len(self.models_), _SHARPNESS)))
+        return _on_grid(_marginals(self._parts(self._inputs(X)), np.full(len(self.models_), _SHARPNESS)))
 
     def probabilities(self, X: object) -> Floats:
-        return _marginals(self._inputs(X), self.models_, self.calibration_)
+        return _marginals(self._parts(self._inputs(X)), self.calibration_)
 
     def certainty(self, X: object, called: Bools) -> Floats:
         """A set of locations that no training protein has gets 0."""
@@ -72,8 +72,8 @@ class LinearEncoder(GOEncoder):
         position = {key: at for at, key in enumerate(_set_keys(sets).tolist())}
         chosen = np.array([position.get(key, -1) for key in _set_keys(called).tolist()], dtype=np.intp)
         chances = np.empty(len(chosen))
-        for case, rows, sums in _sums(inputs, self.models_):
-            found = self.models_[case].chances(sums, self.calibration_[case], chosen[rows])
+        for rows, case, model, sums in self._parts(inputs):
+            found = model.chances(sums, self.calibration_[case], chosen[rows])
             chances[rows] = np.interp(found, KNOTS, self.right_[case])
         return chances * (chosen >= 0)
 
@@ -81,45 +81,52 @@ class LinearEncoder(GOEncoder):
         self.require_fitted()
         return _inputs(self.term_weights_, self.prepare(X))
 
-    def _cross_fit(self, X: object, y: object, folds: Indices | None = None) -> tuple[Inputs, _CrossFits]:
+    def _parts(self, inputs: Inputs) -> list[_Part]:
+        return [
+            (rows := np.flatnonzero(inputs.cases == case), case, model, inputs.values[rows] @ model.weights)
+            for case, model in enumerate(self.models_)
+        ]
+
+    def _cross_fit(self, X: object, y: object, folds: Indices | None = None) -> list[_Part]:
+        """Fit, and give each row to the regression of its case that did not see it."""
         table = self.prepare(X)
         stated, labels = self._start_fit(table, y, Vocabulary.of(table, ancestors=True))
         weights = TermWeights.of(self.vocabulary_, stated)
         short = weights.few_terms(stated, self.seed % 2**32)
-        lessons, cases = weights.lessons(vstack([stated, short], format="csr")), range(weights.cases)
+        lessons, case_of_row = weights.lessons(vstack([stated, short], format="csr"))
         _, first, set_of_row = np.unique(_set_keys(labels), return_index=True, return_inverse=True)
         part_of_row = _fifths(table.twins, self.seed) if folds is None else np.asarray(folds)
         if part_of_row.shape != (len(table),) or not np.isin(part_of_row, range(_CROSS_FITS)).all():
             raise InputError(f"folds must have a number from 0 to {_CROSS_FITS - 1} for each protein")
 
-        def fit(task: tuple[int, int]) -> HeldOut:
-            part, case = task
+        def fit(task: tuple[int, int]) -> tuple[HeldOut, _Part]:
+            case, part = task
             rows, seed = np.flatnonzero(part_of_row != part), (self.seed + part) % 2**32
             if case != STATED:
-                again = len(table) + rows[np.random.RandomState(seed).random_sample(len(rows)) < _SHORTENED]
-                rows = np.concatenate([rows, again[sizes(lessons[case])[again] > 0]])
+                again = rows[np.random.RandomState(seed).random_sample(len(rows)) < _SHORTENED]
+                rows = np.concatenate([rows, len(table) + again[sizes(short)[again] > 0]])
             model = fit_set_model(lessons[case], labels[first], np.tile(set_of_row, 2), rows, seed)
             rows = np.flatnonzero(part_of_row == part)
-            rows = rows[:: len(rows) // _CALIBRATION_ROWS + 1]
-            return HeldOut(model, lessons[case][rows] @ model.weights, set_of_row[rows])
+            sums, own = lessons[case][rows] @ model.weights, case_of_row[rows] == case
+            sample = slice(None, None, len(rows) // _CALIBRATION_ROWS + 1)
+            return HeldOut(model, sums[sample], set_of_row[rows[sample]]), (rows[own], case, model, sums[own])
 
-        results = parallel_map(fit, list(product(range(_CROSS_FITS), cases)))
-        by_case = [results[case :: len(cases)] for case in cases]
+        held, parts = zip(
+            *parallel_map(fit, list(product(range(weights.cases), range(_CROSS_FITS)))), strict=True
+        )
+        by_case = [held[start : start + _CROSS_FITS] for start in range(0, len(held), _CROSS_FITS)]
         self.term_weights_: TermWeights | FirstWeights = weights
-        self.models_ = [_mean([part.model for part in parts]) for parts in by_case]
-        self.calibration_ = np.array([best_sharpness(parts) for parts in by_case])
-        self.right_ = np.array([shares_right(by_case[case], self.calibration_[case]) for case in cases])
-        return weights.inputs(stated), [
-            (np.flatnonzero(part_of_row == part), [parts[part].model for parts in by_case])
-            for part in range(_CROSS_FITS)
-        ]
+        self.models_ = [_mean([each.model for each in fifths]) for fifths in by_case]
+        self.calibration_ = np.array(parallel_map(best_sharpness, by_case))
+        self.right_ = np.array(list(map(shares_right, by_case, self.calibration_)))
+        return list(parts)
 
     def _support(self, stated: csr_array) -> Floats:
         inputs, count = self.term_weights_.inputs(stated), len(self.models_)
         no_terms = Inputs(csr_array((count, inputs.values.shape[1])), np.arange(count))
-        prior = np.maximum(_marginals(no_terms, self.models_, self.calibration_), self.shares_)
+        prior = np.maximum(_marginals(self._parts(no_terms), self.calibration_), self.shares_)
         least = _LEAST_ODDS_RATIO * prior / (_LEAST_ODDS_RATIO * prior + 1 - prior)
-        chances = _marginals(inputs, self.models_, self.calibration_)
+        chances = _marginals(self._parts(inputs), self.calibration_)
         return chances * (chances >= least[inputs.cases])
 
     def _learned(self) -> State:
@@ -175,22 +182,11 @@ def _mean(models: Sequence[SetModel]) -> SetModel:
     return SetModel(sets[0], np.mean(bias, axis=0), np.mean(weights, axis=0))
 
 
-def _sums(inputs: Inputs, models: list[SetModel]) -> Iterator[tuple[int, Indices, Floats]]:
-    for case, model in enumerate(models):
-        rows = np.flatnonzero(inputs.cases == case)
-        yield case, rows, inputs.values[rows] @ model.weights
-
-
-def _marginals(inputs: Inputs, models: list[SetModel], sharpness: Floats) -> Floats:
-    chances = np.empty((len(inputs.cases), models[0].sets.shape[1]))
-    for case, rows, sums in _sums(inputs, models):
-        chances[rows] = models[case].marginals(sums, sharpness[case])
+def _marginals(parts: list[_Part], sharpness: Floats) -> Floats:
+    chances = np.empty((sum(len(rows) for rows, *_ in parts), parts[0][2].sets.shape[1]))
+    for rows, case, model, sums in parts:
+        chances[rows] = model.marginals(sums, sharpness[case])
     return np.minimum(chances, 1)  # a sum of rounded shares can pass 1
-
-
-def _held_out(inputs: Inputs, fits: _CrossFits, sharpness: Floats) -> Floats:
-    parts = [_marginals(Inputs(inputs.values[r], inputs.cases[r]), models, sharpness) for r, models in fits]
-    return np.concatenate(parts)[np.argsort(np.concatenate([rows for rows, _ in fits]))]
 
 
 def _on_grid(chances: Floats) -> Floats:

@@ -6,6 +6,8 @@ one regression for each location has. scikit-learn has no such model, and its so
 this takes hundredths, which matters inside every fold of a jackknife.
 """
 
+from functools import partial
+from math import factorial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,12 @@ _STEPS, _FEWEST_EPOCHS, _MOST_EPOCHS = 24_000, 4, 16
 _TERM_RATE = 0.7
 _BIAS_RATE = 0.1
 _NEGLIGIBLE = -10.0  # a set this far below the best has a chance under 1 in 20,000
+# The series of exp(x / 32), exact to rounding above _NEGLIGIBLE. Unlike exp, it runs on several sets at once.
+_SERIES = tuple(32.0**-power / factorial(power) for power in range(11, -1, -1))
+_LANES = 8  # rows of weights are padded to whole vectors of the processor
+
+_kernel = partial(compiled, error_model="numpy")  # a test for division by zero would keep loops from vectors
+_step = partial(_kernel, inline="always")
 
 
 class SetModel(NamedTuple):
@@ -30,11 +38,11 @@ class SetModel(NamedTuple):
 
     def marginals(self, sums: Floats, sharpness: float) -> Floats:
         """Each location's chance, where ``sums`` is ``X @ weights``. Sharpness favours the likeliest set."""
-        return _marginals(sums, _members(self.sets), self.bias, sharpness)
+        return _marginals(sums, _marked(self.sets), _marked(self.sets.T), self.bias, sharpness)
 
     def chances(self, sums: Floats, sharpness: float, set_of_row: Indices) -> Floats:
         """The chance of one set for each row."""
-        return _chances(sums, _members(self.sets), self.bias, sharpness, set_of_row)
+        return _chances(sums, _marked(self.sets), self.bias, sharpness, set_of_row)
 
 
 def fit_set_model(X: csr_array, sets: Bools, set_of_row: Indices, rows: Indices, seed: int) -> SetModel:
@@ -43,58 +51,60 @@ def fit_set_model(X: csr_array, sets: Bools, set_of_row: Indices, rows: Indices,
     epochs = min(max(_STEPS // max(len(rows), 1), _FEWEST_EPOCHS), _MOST_EPOCHS)
     order = np.concatenate([shuffler.permutation(rows) for _ in range(epochs)])
     bias = np.log(np.bincount(set_of_row[rows], minlength=len(sets)) + 0.1)
-    weights = np.zeros((X.shape[1], sets.shape[1]))
-    _descend(_parts(X), _members(sets), bias, weights, set_of_row, order)
-    return SetModel(sets, bias, weights)
+    weights = np.zeros((X.shape[1], -(-sets.shape[1] // _LANES) * _LANES))
+    cells = X.indptr.view(f"u{X.indptr.itemsize}"), X.indices.view(f"u{X.indices.itemsize}"), X.data
+    _descend(cells, _marked(sets), _marked(sets.T), bias, weights, set_of_row, order)
+    return SetModel(sets, bias, weights[:, : sets.shape[1]].copy())
 
 
 _Sparse = tuple[Indices, Indices, Floats]
-_Members = tuple[Indices, Indices]
+_Marked = tuple[Indices, Indices]
 
 
-def _parts(X: csr_array) -> _Sparse:
-    return X.indptr.astype(np.uintp), X.indices.astype(np.uintp), X.data
+def _marked(table: Bools) -> _Marked:
+    """Where each row's marks start, and their columns."""
+    return np.r_[0, table.sum(axis=1).cumsum()].astype(np.uintp), np.nonzero(table)[1].astype(np.uintp)
 
 
-def _members(sets: Bools) -> _Members:
-    """Each (set, location) pair of the table."""
-    owners, locations = np.nonzero(sets)
-    return owners.astype(np.uintp), locations.astype(np.uintp)
+@_step
+def _sum_marked(values: Floats, marked: _Marked, out: Floats) -> None:
+    starts, columns = marked
+    for row in range(len(starts) - 1):
+        total = 0.0
+        for cell in range(starts[row], starts[row + 1]):
+            total += values[columns[cell]]
+        out[row] = total
 
 
-@compiled
-def _set_chances(sums: Floats, members: _Members, bias: Floats, sharpness: float, out: Floats) -> None:
+@_step
+def _set_chances(sums: Floats, members: _Marked, bias: Floats, sharpness: float, out: Floats) -> None:
+    _sum_marked(sums, members, out)
+    best, total = -np.inf, 0.0
     for group in range(len(out)):
-        out[group] = bias[group]
-    for pair in range(len(members[0])):
-        out[members[0][pair]] += sums[members[1][pair]]
-    best, total = out.max(), 0.0
+        out[group] += bias[group]
+        best = max(best, out[group])
     for group in range(len(out)):
-        gap = (out[group] - best) * sharpness
-        out[group] = np.exp(gap) if gap > _NEGLIGIBLE else 0.0
+        gap, odds = (out[group] - best) * sharpness, 0.0
+        for factor in _SERIES:
+            odds = odds * gap + factor
+        out[group] = odds**32 if gap > _NEGLIGIBLE else 0.0
+    for group in range(len(out)):
         total += out[group]
     for group in range(len(out)):
         out[group] /= total
 
 
-@compiled
-def _sum_by_location(by_set: Floats, members: _Members, out: Floats) -> None:
-    out[:] = 0.0
-    for pair in range(len(members[0])):
-        out[members[1][pair]] += by_set[members[0][pair]]
-
-
-@compiled
-def _marginals(sums: Floats, members: _Members, bias: Floats, sharpness: float) -> Floats:
+@_kernel
+def _marginals(sums: Floats, members: _Marked, owners: _Marked, bias: Floats, sharpness: float) -> Floats:
     marginals, chances = np.empty(sums.shape), np.empty(len(bias))
     for row in range(len(sums)):
         _set_chances(sums[row], members, bias, sharpness, chances)
-        _sum_by_location(chances, members, marginals[row])
+        _sum_marked(chances, owners, marginals[row])
     return marginals
 
 
-@compiled
-def _chances(sums: Floats, members: _Members, bias: Floats, sharpness: float, set_of_row: Indices) -> Floats:
+@_kernel
+def _chances(sums: Floats, members: _Marked, bias: Floats, sharpness: float, set_of_row: Indices) -> Floats:
     found, chances = np.empty(len(sums)), np.empty(len(bias))
     for row in range(len(sums)):
         _set_chances(sums[row], members, bias, sharpness, chances)
@@ -102,13 +112,19 @@ def _chances(sums: Floats, members: _Members, bias: Floats, sharpness: float, se
     return found
 
 
-@compiled
+@_kernel
 def _descend(
-    X: _Sparse, members: _Members, bias: Floats, weights: Floats, set_of_row: Indices, order: Indices
+    X: _Sparse,
+    members: _Marked,
+    owners: _Marked,
+    bias: Floats,
+    weights: Floats,
+    set_of_row: Indices,
+    order: Indices,
 ) -> None:
     starts, terms, values = X
     term_history, bias_history = np.ones(len(weights)), np.ones(len(bias))
-    errors, sums, gradient = np.empty(len(bias)), np.empty(weights.shape[1]), np.empty(weights.shape[1])
+    errors, sums, gradient = np.empty(len(bias)), np.empty(weights.shape[1]), np.zeros(weights.shape[1])
     for row in order:
         sums[:] = 0.0
         for cell in range(starts[row], starts[row + 1]):
@@ -120,7 +136,7 @@ def _descend(
         for group in range(len(bias)):
             bias_history[group] += errors[group] ** 2
             bias[group] -= _BIAS_RATE * errors[group] / np.sqrt(bias_history[group])
-        _sum_by_location(errors, members, gradient)
+        _sum_marked(errors, owners, gradient)
         size = 0.0
         for location in range(len(gradient)):
             size += gradient[location] ** 2

@@ -15,10 +15,9 @@ from .vocabulary import Vocabulary
 # none. IMPLIED reads those, by what they imply alone, and so gives both forms of a list the same answer.
 NO_COMPONENT, IMPLIED, STATED = range(3)
 
-# By case, the length of each part of a row, so that a long list of processes does not drown the components.
-_ALL_COMPONENTS = np.array([0, 1.5, 1.0])
-_OWN_COMPONENTS = np.array([0, 0.7, 1.5])
-_OTHER_TERMS = np.array([1.1, 0.7, 0.7])
+# By case, the length of each part of a row: its other terms, all its components, and its own components.
+# So a long list of processes does not drown the components.
+_LENGTHS = np.array([[1.1, 0, 0], [0.7, 1.5, 0.7], [0.7, 1.0, 1.5]])
 _FEW_TERMS = 3
 
 
@@ -53,18 +52,18 @@ class TermWeights:
 
     def inputs(self, stated: csr_array) -> Inputs:
         """The rows, each weighted for its own case."""
-        implied = stated @ self.vocabulary.above
-        cases = np.minimum(_cases(self.vocabulary, stated, implied), self.cases - 1)
-        return Inputs(self._weighted(stated, implied, cases, cases == STATED), cases)
+        cells, cases = self._cells(stated)
+        return Inputs(self._weighted(cells, cases, cases == STATED), cases)
 
-    def lessons(self, stated: csr_array) -> list[csr_array]:
-        """For each case, all training rows as they would be if they were of that case."""
-        implied, component = stated @ self.vocabulary.above, self.vocabulary.component
-        own = _cases(self.vocabulary, stated, implied)
+    def lessons(self, stated: csr_array) -> tuple[list[csr_array], Indices]:
+        """For each case, all training rows as they would be if they were of that case; and each one's own."""
+        cells, own = self._cells(stated)
         return [
-            self._weighted(stated, implied, case * (stated @ component), (own == STATED) & (case == STATED))
+            self._weighted(
+                cells, case * (stated @ self.vocabulary.component), (own == STATED) & (case == STATED)
+            )
             for case in range(self.cases)
-        ]
+        ], own
 
     def few_terms(self, stated: csr_array, seed: int) -> csr_array:
         """Each row with just a few of its narrowest terms, as InterProScan would annotate a new protein."""
@@ -72,14 +71,26 @@ class TermWeights:
         draws = np.random.RandomState(seed).random_sample(narrowest.nnz)
         return only(narrowest, draws * by_cell(narrowest, sizes(narrowest)).clip(2 * _FEW_TERMS) < _FEW_TERMS)
 
-    def _weighted(self, stated: csr_array, implied: csr_array, cases: Indices, as_stated: Bools) -> csr_array:
-        component, everything = self.vocabulary.component, tidy(stated + implied)
-        own = tidy((stated > only(implied, by_cell(implied, ~as_stated)))[:, component])
-        others = only(everything, ~component[everything.indices]).astype(float)
-        others.data[:] = np.where(by_cell(others, cases != NO_COMPONENT), self.rarity[others.indices], 1)
-        others = _scaled(others, _OTHER_TERMS[cases])
-        components = _scaled(only(everything, component[everything.indices]), _ALL_COMPONENTS[cases])
-        return hstack([others + components, _scaled(own, _OWN_COMPONENTS[cases])], format="csr")
+    def _cells(self, stated: csr_array) -> tuple[csr_array, Indices]:
+        """Each row's columns and its case. A cell is 2 if it counts only where terms are read as stated."""
+        implied, component = tidy(stated @ self.vocabulary.above), self.vocabulary.component
+        own = stated[:, component].astype(np.int8)
+        cells = hstack([stated + implied, own + own.multiply(implied[:, component])], format="csr")
+        return tidy(cells), np.minimum(_cases(self.vocabulary, stated, implied), self.cases - 1)
+
+    def _weighted(self, cells: csr_array, cases: Indices, as_stated: Bools) -> csr_array:
+        """Each part of a row brought to its length. One of less than a whole term's weight stays shorter."""
+        component, lengths = self.vocabulary.component, _LENGTHS[cases]
+        parts = np.r_[component, np.full(component.sum(), 2)][cells.indices]
+        values = np.r_[np.where(component, 1, self.rarity), np.ones(component.sum())][cells.indices]
+        values[by_cell(cells, cases == NO_COMPONENT)] = 1
+        values[(cells.data > 1) & by_cell(cells, ~as_stated)] = 0
+        parts += by_cell(cells, np.arange(0, lengths.size, 3))
+        squares = np.bincount(parts, values**2, lengths.size)
+        values *= (lengths.ravel() / np.sqrt(np.maximum(squares, 1)))[parts]
+        weighted = csr_array((values, cells.indices.copy(), cells.indptr.copy()), shape=cells.shape)
+        weighted.eliminate_zeros()
+        return weighted
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,11 +114,3 @@ class FirstWeights:
 def _cases(vocabulary: Vocabulary, stated: csr_array, implied: csr_array) -> Indices:
     selective = (sizes(stated.multiply(implied)) > 0) & ~spelled_out(stated, implied)
     return np.where(stated @ vocabulary.component, np.where(selective, STATED, IMPLIED), NO_COMPONENT)
-
-
-def _scaled(part: csr_array, length: Floats) -> csr_array:
-    """Each row brought to its length. One of less than a whole term's weight stays shorter."""
-    part = part.astype(float)
-    squares = np.bincount(by_cell(part, np.arange(part.shape[0])), part.data**2, part.shape[0])
-    part.data *= by_cell(part, length / np.sqrt(np.maximum(squares, 1)))
-    return part
