@@ -46,6 +46,13 @@ def test_the_authors_files_give_table_2(pmpsl, paper_data, name):
 
 
 @pytest.mark.parametrize("name", TABLE_2)
+def test_the_papers_sets_are_read_as_weka_reads_them(name):
+    ours, wekas = BENCHMARKS[name].load(), pmpsl_meka.read_arff(BENCHMARKS[name].arff_path())
+    assert ours.features.columns == wekas.features.columns
+    assert np.array_equal(ours.cells(), wekas.cells())
+
+
+@pytest.mark.parametrize("name", TABLE_2)
 def test_meka_repeats_the_authors_mistakes(pmpsl, paper_data, name):
     authors = BENCHMARKS[name].authors_predictions(BENCHMARKS[name].k)
     wrong = np.flatnonzero(~authors.correct()) + 1

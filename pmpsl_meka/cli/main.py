@@ -14,6 +14,7 @@ from ..core.errors import PmpslError
 from .commands import app
 
 FAILED, INTERRUPTED, READER_GONE = 2, 130, 141
+_WITH_MODELS = {"predict", "train", "evaluate", "meka", "demo", "reproduce", "export", "text", "doctor"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -54,7 +55,7 @@ def _say(message: str, code: int = FAILED) -> int:
 
 def _import_scikit_learn_lightly() -> None:
     """Its base classes import scipy.stats and pandas without using them, which would double a small
-    prediction's time. Whatever needs those later imports them as usual."""
+    run's time. Whatever needs those later imports them as usual."""
     if {"scipy.stats", "pandas"} & sys.modules.keys():
         return
     import scipy  # noqa: F401
@@ -71,7 +72,7 @@ def run() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # imports and readers make many objects that live on, and few cycles
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    if sys.argv[1:2] == ["predict"] and not {"-h", "--help"} & set(sys.argv):
+    if _WITH_MODELS & set(sys.argv[1:2]) and not {"-h", "--help"} & set(sys.argv):
         _import_scikit_learn_lightly()
     code = main()
     with contextlib.suppress(OSError):

@@ -163,7 +163,8 @@ def _subfolders(experiments: Sequence[Experiment]) -> list[str]:
 def _can_share_cores(experiments: Sequence[Experiment]) -> bool:
     """Checks in Meka and baselines follow a run's folds and take every core, so such runs go one by one."""
     return cores() > 1 and not any(
-        each.baselines or isinstance(each.classifier, FastRAkEL) for each in experiments
+        each.baselines or (isinstance(each.classifier, FastRAkEL) and each.verify != 0)
+        for each in experiments
     )
 
 

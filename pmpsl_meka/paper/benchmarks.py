@@ -11,13 +11,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
+
 from ..core.checksums import sha256
-from ..core.datasets import Dataset
+from ..core.datasets import Column, Dataset, Features
 from ..core.errors import InputError, ServiceError
 from ..core.folders import cache_folder
 from ..core.metrics import METRICS, Metrics
 from ..core.predictions import Predictions
-from ..formats.arff import read_arff
 from ..formats.label_lists import read_authors_csv
 from ..services import http
 from ..services.downloads import base_url, save
@@ -66,7 +67,10 @@ class Benchmark:
 
     def load(self) -> Dataset:
         """The authors' features and labels, under the locations' real names."""
-        return replace(read_arff(self.arff_path()), name=self.name, locations=self.locations)
+        # Their checksums vouch for the files' form, which spares a run the start of Java for Weka's reader.
+        labels, values = np.hsplit(np.loadtxt(self.arff_path(), delimiter=",", comments="@"), 2)
+        columns = tuple(Column(f"vec{at + 1}") for at in range(values.shape[1]))
+        return Dataset(self.name, Features(values, columns), labels == 1, self.locations)
 
     def published(self) -> dict[int, Metrics]:
         """The metrics of the authors' jackknife for each k."""
