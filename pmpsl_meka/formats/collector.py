@@ -10,7 +10,7 @@ from ..core import limits
 from ..core.errors import InputError
 from ..core.proteins import Annotation, Protein, ProteinFile
 from .files import PathArg
-from .identifiers import as_given, examples, is_uniprot, quote, split_accession, stem
+from .identifiers import accession_of, as_given, examples, quote, split_accession, stem
 from .locations import LocationMapper, location_key
 
 #: Lists such as "Nucleus, Cytoplasm" are split only at the end, so there may be more of them than locations.
@@ -52,7 +52,7 @@ class Collector:
         self._only = None if only is None else frozenset(only)
         self._wanted = {key for name in only or () for key in (name, split_accession(name)[0], stem(name))}
         self._entries: dict[str, Entry] = {}
-        self._shared: dict[tuple[str, str, str], Annotation] = {}
+        self._shared: dict[Annotation, Annotation] = {}
         self._spellings: Counter[str] = Counter()
         self._location_keys: set[str] = set()
         self._single_locations = 0
@@ -63,8 +63,7 @@ class Collector:
 
     def annotation(self, term: str, aspect: str = "", evidence: str = "") -> Annotation:
         """One object for all equal annotations, since a large file repeats each many times."""
-        key = (term, aspect, evidence)
-        return self._shared.get(key) or self._shared.setdefault(key, Annotation(*key))
+        return self._shared.setdefault(new := Annotation(term, aspect, evidence), new)
 
     def admit(self, written: str, name: str = "", aliases: Sequence[str] = ()) -> Entry | None:
         """The entry to fill for an id, or None if that protein is not wanted."""
@@ -149,6 +148,7 @@ class Collector:
         if left_out:
             count = f"{len(left_out):,}" + (" or more" if len(left_out) == limits.MAX_ROWS else "")
             self.notes.append(f"Proteins that only this file has, left out: {count}.")
+        self._entries = {}
         return ProteinFile(
             proteins,
             frozenset(provides),
@@ -213,8 +213,7 @@ def _accessions(ids: Collection[str]) -> dict[str, str]:
     accessions, none of them in two versions.
     """
     shaped = {
-        given: split_accession(given)[0]
-        for given in filter(is_uniprot, filter(_COULD_BE_ACCESSION.match, ids))
+        given: found for given in filter(_COULD_BE_ACCESSION.match, ids) if (found := accession_of(given))
     }
     odd = {given for given in shaped if "." in given or not given.isupper()}
     plain = {shaped[given] for given in shaped.keys() - odd}

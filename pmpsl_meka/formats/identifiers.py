@@ -25,6 +25,8 @@ _UNIPROT = re.compile(
     re.ASCII,
 )
 _WRAPPED = re.compile(r"(?:(?:sp|tr)\||uniprot(?:kb)?:)([^|\s]+)(?:\|\S*)?", re.IGNORECASE)
+_ID = re.compile(r"(?=\D*+\d)\w[\w.|:/-]*")
+_TERM_START = re.compile(r"\bGO ?[:_] ?\d", re.IGNORECASE)
 _SUFFIX = re.compile(r"\.p?\d+$")
 _TERM = re.compile(
     r"(?:\b([PFC]|GO_(?:process|function|component)): ?)?"  # the aspect, by Blast2GO, funannotate and NCBI
@@ -95,17 +97,22 @@ def stem(name: str) -> str:
     return _SUFFIX.sub("", name)
 
 
+def accession_of(text: str) -> str | None:
+    """The UniProt accession that ``text`` stands for, if any."""
+    return match[1] if (match := _UNIPROT.fullmatch("".join(text.split()).upper())) else None
+
+
 def is_uniprot(text: str) -> bool:
-    return _UNIPROT.fullmatch("".join(text.split()).upper()) is not None
+    return accession_of(text) is not None
 
 
 def looks_like_id(text: str) -> bool:
     """Whether this is one word with a digit in it, as ids are and the words of a title are not."""
-    return re.fullmatch(r"\w[\w.|:/-]*", text) is not None and re.search(r"\d", text) is not None
+    return _ID.fullmatch(text) is not None
 
 
 def has_term(text: str) -> bool:
-    return re.search(r"\bGO ?[:_] ?\d", text, re.IGNORECASE) is not None
+    return _TERM_START.search(text) is not None
 
 
 def find_terms(text: str) -> list[tuple[str, str]]:

@@ -1,12 +1,11 @@
 """Tables of proteins: a tool's, UniProt's exports, a user's own with a header or none, and bare lists."""
 
-import gc
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 
 from ..core import limits
 from ..core.errors import InputError
+from ..core.memory import without_collection
 from ..core.proteins import ProteinFile
 from . import identifiers as ids
 from .collector import Collector
@@ -15,24 +14,12 @@ from .files import PathArg, blaming
 from .headless import below_title, is_data_row, listed, read_headless, words
 from .layout import Choices, Layout, counts_rows, mostly
 from .rows import RowReader, clean
-from .sheet import REMARKS, Row, Sheet, open_sheet
+from .sheet import REMARKS, Row, Sheet, Shortcut, open_sheet
 from .source import Opened
 from .tools import ANY_TABLE, TOOLS, Tool
 
 
-@contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Rows make no cycles, and searching a large table's entries for them takes a tenth of its time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_garbage_collection()
+@without_collection()
 def read_table(collector: Collector, source: Opened, choices: Choices) -> ProteinFile:
     tool = _shaped(source.top)
     given = {"id": choices.id_column or "", "go": choices.go_column or ""}
@@ -57,7 +44,8 @@ def read_table(collector: Collector, source: Opened, choices: Choices) -> Protei
     with blaming(source.path):
         layout = Columns(sheet.header, rows, tool).layout(choices)
     reader = RowReader(collector, layout, choices.min_score)
-    reader.read(_full_rows(sheet, layout) if tool is ANY_TABLE else _uncut(sheet))
+    shortcut = reader.by_columns(sheet.separator, len(sheet.header)) if sheet.header[-1] else None
+    reader.read(_full_rows(sheet, layout, shortcut) if tool is ANY_TABLE else _uncut(sheet, shortcut))
     return reader.finish(f"{tool.name} ({sheet.form}): {layout.describe()}")
 
 
@@ -129,9 +117,10 @@ def _read_tools_rows(collector: Collector, sheet: Sheet, tool: Tool, choices: Ch
     terms = [cell for row in rows for cell in row if ids.has_term(cell)]
     is_as_written = sheet.is_plain and fewest and terms and all(cell[:3] == "GO:" for cell in terms)
     if tool.sparse and is_as_written and not (choices.id_column or choices.go_column):
-        reader.read_runs(sheet.source.batches, sheet.start, fewest)
+        shortcut: Shortcut | None = reader.by_runs(fewest)
     else:
-        reader.read(sheet.raw(max(reader.width, fewest)), fewest)
+        shortcut = reader.by_columns(sheet.separator, max(reader.width, fewest), or_more=True)
+    reader.read(sheet.raw(max(reader.width, fewest), shortcut), fewest)
     if tool.without_terms and not reader.has_terms and not terms:
         raise InputError.at(collector.path, None, tool.without_terms)
     layout.header = [""] * len(layout.header)
@@ -158,7 +147,7 @@ def _skip_row_names(sheet: Sheet) -> None:
         sheet.columns = {role: column + 1 for role, column in sheet.columns.items()}
 
 
-def _full_rows(sheet: Sheet, layout: Layout) -> Iterator[Row]:
+def _full_rows(sheet: Sheet, layout: Layout, shortcut: Shortcut | None = None) -> Iterator[Row]:
     """The rows of a user's table, in which a cell beyond the header means that a list was not quoted."""
     used = {*layout.terms, *layout.roles.values(), *layout.ids}
     width = max(at + 1 for at, name in enumerate(sheet.header) if name or at in used)
@@ -166,7 +155,7 @@ def _full_rows(sheet: Sheet, layout: Layout) -> Iterator[Row]:
     # The last column's list may run on, unless its separator could be part of a location's name.
     runs_on = width - 1 in layout.terms or role in ("pmids", "sequence")
     runs_on = runs_on or (role in ("locations", "comments") and sheet.separator in (";", " "))
-    for line, cells in _uncut(sheet):
+    for line, cells in _uncut(sheet, shortcut):
         if len(cells) > width and any(map(clean, cells[width:])) and not cells[0].startswith(REMARKS):
             if not runs_on:
                 cause = f"has {len(cells)} cells under {width} columns; join lists with ; and quote the cell"
@@ -175,11 +164,18 @@ def _full_rows(sheet: Sheet, layout: Layout) -> Iterator[Row]:
         yield line, cells
 
 
-def _uncut(sheet: Sheet) -> Iterator[Row]:
+def _uncut(sheet: Sheet, shortcut: Shortcut | None) -> Iterator[Row]:
     """The rows, unless the last alone lacks columns."""
     width = max(at + 1 for at, name in enumerate(sheet.header) if name)
     short = short_line = 0
-    for line, cells in sheet.raw():
+
+    def take(lines: list[str]) -> bool:
+        nonlocal short_line
+        if taken := shortcut is not None and shortcut(lines):
+            short_line = 0
+        return taken
+
+    for line, cells in sheet.raw(shortcut=take):
         if len(cells) >= width:
             short_line = 0
         elif "".join(cells).strip() and not cells[0].startswith(REMARKS):

@@ -2,10 +2,10 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, islice, repeat, tee
+from itertools import chain, islice, tee
 
 from ..core import limits
 from ..core.errors import InputError
@@ -17,6 +17,8 @@ from .source import SAMPLE, Opened, open_source
 Row = tuple[int, list[str]]
 #: For each role that a column can have, its spellings after ``squeeze``, the surest first.
 Spellings = Mapping[str, Sequence[str]]
+#: Reads many lines at once, or says False and leaves them to be read as rows.
+Shortcut = Callable[[list[str]], bool]
 
 REMARKS = ("#", "!", "```")
 MISSING = frozenset(
@@ -67,14 +69,25 @@ class Sheet:
         """Whether it is text split at tabs, with no early cell in quotes."""
         return self.separator == "\t" and not any(_QUOTED.search(f"\t{line}") for line in self.source.top)
 
-    def raw(self, columns: int | None = None) -> Iterator[Row]:
-        """All rows as they are. Given how many ``columns`` matter, a plain table is split more quickly."""
+    def raw(self, columns: int | None = None, shortcut: Shortcut | None = None) -> Iterator[Row]:
+        """All rows as they are, but for those that the ``shortcut`` takes.
+
+        Given how many ``columns`` matter, a plain table is split more quickly.
+        """
         if self.cells is not None:
             return islice(self.cells, self.start - 1, None)
-        lines = islice(self.source.lines, self.start - 1, None)
         if columns is not None and self.is_plain:
-            return enumerate(map(str.split, lines, repeat("\t"), repeat(columns)), self.start)
-        return _split(enumerate(lines, self.start), self.separator, self.source.path, len(self.header))
+            return ((number, line.split("\t", columns)) for number, line in self._lines(shortcut, False))
+        return _split(self._lines(shortcut, True), self.separator, self.source.path, len(self.header))
+
+    def _lines(self, shortcut: Shortcut | None, heeds_quotes: bool) -> Iterator[tuple[int, str]]:
+        start = self.start
+        for batch in chain([next(self.source.batches)[start - 1 :]], self.source.batches):
+            if shortcut and heeds_quotes and '"' in "".join(batch):
+                shortcut = None  # A quoted cell may run on into any later batch.
+            if not (shortcut and batch and shortcut(batch)):
+                yield from enumerate(batch, start)
+            start += len(batch)
 
     def find_header(self, spellings: Spellings) -> "Sheet":
         position, self.columns = _find_header(self.top[:_HEAD], spellings)
