@@ -118,3 +118,9 @@ def test_blocks_change_nothing(human, monkeypatch):
     whole = pmpsl_meka.predict(human, ANNOTATIONS).calls
     monkeypatch.setattr(trained, "_BLOCK_ROWS", 77)
     assert pmpsl_meka.predict(human, ANNOTATIONS).calls == whole
+
+
+def test_proteins_with_equal_features_get_the_votes_that_each_would_get(human):
+    model, proteins = human.model, pmpsl_meka.read_proteins(ANNOTATIONS).proteins * 2
+    each = model.classifier_.decision_function(model.encoder_.transform(proteins))
+    assert (model.decision_function(proteins) == each).all()

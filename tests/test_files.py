@@ -142,3 +142,8 @@ def test_a_64_gb_bomb_is_refused_under_a_cap_on_memory_and_time(tmp_path, comman
     )
     (message,) = finished.stderr.splitlines()
     assert "limit" in message
+
+
+def test_equal_numbers_of_different_types_keep_their_spelling(tmp_path):
+    write_tsv(tmp_path / "t.csv", list("abcdefg"), [[-0.0, 0, 0.0, None, 1, 1.0, True]])
+    assert (tmp_path / "t.csv").read_text().split()[1] == "0.0,0,0.0,,1,1.0,True"

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..core.calls import Calls
 from ..core.datasets import Dataset
 from ..core.errors import InputError
+from ..core.memory import without_collection
 from ..core.options import File, Reading, Source, is_file, name_of
 from ..core.proteins import ProteinFile
 from ..core.results import WITHOUT_COMPONENT
@@ -87,6 +88,7 @@ def _call_table(model: TrainedModel, query: Source, least: float | None) -> Call
         raise InputError.at(name_of(query), None, str(error)) from None
 
 
+@without_collection()
 def _call_proteins(
     model: TrainedModel,
     sources: Sources,

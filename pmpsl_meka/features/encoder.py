@@ -1,6 +1,7 @@
 """What the GO encodings share."""
 
 from abc import abstractmethod
+from functools import lru_cache
 from typing import ClassVar, Self
 
 import numpy as np
@@ -90,8 +91,12 @@ class GOEncoder(Evidence):
     def _strengths(self, table: TermTable) -> tuple[Indices, csr_array, Floats]:
         """The glossary's terms in use, the table of just those, and what each says for each location."""
         self.require_fitted()
+        return self._strengths_by(self.vocabulary_, table)
+
+    @lru_cache(maxsize=1)  # noqa: B019 (a call needs them twice, and each fit has a new vocabulary)
+    def _strengths_by(self, vocabulary: Vocabulary, table: TermTable) -> tuple[Indices, csr_array, Floats]:
         used = np.flatnonzero(np.bincount(table.matrix.indices))
-        alone = tidy(self.vocabulary_.meanings(table.glossary)[used])
+        alone = tidy(vocabulary.meanings(table.glossary)[used])
         return used, table.matrix[:, used], self._support(alone) * (sizes(alone) > 0)[:, np.newaxis]
 
     def _caption(self, glossary: Glossary, position: int) -> str:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -21,6 +22,7 @@ def write_tsv(path: PathArg, header: Sequence[str], rows: Iterable[Sequence[obje
     name = Path(Path(path).name.lower())
     kind = Path(name.stem).suffix if name.suffix in COMPRESSED else name.suffix
     table = chain([header], rows)
+    text_of = lru_cache(maxsize=2**13, typed=True)(_text)  # Most cells of a large table repeat others.
     with writing(path) as stream:
         if kind == ".xlsx":
             stream.write(write_workbook(path, table))
@@ -28,13 +30,13 @@ def write_tsv(path: PathArg, header: Sequence[str], rows: Iterable[Sequence[obje
         while batch := list(islice(table, 1000)):
             text = io.StringIO()
             writer = csv.writer(text, delimiter="," if kind == ".csv" else "\t", lineterminator="\n")
-            writer.writerows(map(_guard, row) for row in batch)
+            writer.writerows(map(text_of, row) for row in batch)
             stream.write(encode(text.getvalue()))
 
 
-def _guard(cell: object) -> object:
+def _text(cell: object) -> str:
     if not isinstance(cell, str):
-        return cell
+        return "" if cell is None else str(abs(cell) if isinstance(cell, float) and not cell else cell)
     cell = cell.replace("\r", "\n")  # The writer quotes only the line end that it uses itself.
     return f"'{cell}" if _FORMULA.match(cell) else cell
 

@@ -15,6 +15,7 @@ from .adapted import adapted
 #: No location is called while another that is this much more confident is not.
 _MARGIN = 0.1 - 1e-9
 _MOST_COPIES = 10
+_FEW_ROWS = 100
 
 
 class Assessment(NamedTuple):
@@ -103,7 +104,13 @@ class Encoded(Classifier):
 
     def decision_function(self, X: object) -> Floats:
         self.require_fitted()
-        return self.classifier_.decision_function(self.encoder_.transform(X))
+        features = self.encoder_.transform(X)
+        if not isinstance(features, np.ndarray) or len(features) < _FEW_ROWS:
+            return self.classifier_.decision_function(features)
+        # The default encoding's grid is coarse, so that many proteins share each row, and its vote.
+        keys = np.ascontiguousarray(features).view(f"V{features[0].nbytes}").ravel()
+        _, first, twin = np.unique(keys, return_index=True, return_inverse=True)
+        return self.classifier_.decision_function(features[first])[twin]
 
     def assign(self, scores: Floats) -> Bools:
         return adapted(self.classifier).assign(scores)

@@ -4,7 +4,9 @@ Three questions are put to each protein, which may abstain: eukaryote or bacteri
 side of the Gram stain. Its GO terms answer if one belongs to one side, and its embedding if it is clear.
 """
 
+from collections import Counter
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -37,12 +39,14 @@ class Verdict(NamedTuple):
 
 def verdict(judge: State, proteins: Sequence[Protein], embeddings: Floats | None) -> Verdict | None:
     """The narrowest clear answer. ``embeddings`` are the mean states of some of the proteins."""
-    asked = [{note.term for note in protein.annotations} for protein in proteins if protein.annotations]
+    marking = {term for name in QUESTIONS for side in part_of(name, judge)["markers"] for term in side}
+    marks = (marking.intersection(map(itemgetter(0), p.annotations)) for p in proteins if p.annotations)
+    asked = Counter(map(frozenset, marks))
 
     def answer(question: str) -> Verdict | None:
         sides, rules = QUESTIONS[question], part_of(question, judge)
         markers = [set(terms) for terms in rules["markers"]]
-        ballots = [(_term_votes(asked, markers), len(asked))]
+        ballots = [(_term_votes(asked, markers), asked.total())]
         if embeddings is not None:
             chances = softmax(embeddings @ rules["weights"] + rules["bias"], axis=1)
             ballots.insert(0, ((chances[:, : len(sides)] > _CLEAR).sum(axis=0), len(embeddings)))
@@ -55,10 +59,10 @@ def verdict(judge: State, proteins: Sequence[Protein], embeddings: Floats | None
     return domain and (answer("kingdom" if domain.kinds == EUKARYOTES else "stain") or domain)
 
 
-def _term_votes(asked: list[set[str]], markers: list[set[str]]) -> Indices:
+def _term_votes(asked: Counter[frozenset[str]], markers: list[set[str]]) -> Indices:
     marked = np.array([[not side.isdisjoint(terms) for side in markers] for terms in asked], bool)
     marked = marked.reshape(len(asked), len(markers))
-    return marked[marked.sum(axis=1) == 1].sum(axis=0)
+    return np.fromiter(asked.values(), np.intp) @ (marked & (marked.sum(axis=1, keepdims=True) == 1))
 
 
 def kinds_with(locations: Sequence[str]) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import __version__
 from ..core.calls import Call, Calls
-from ..core.datasets import Bools, Dataset, Features
+from ..core.datasets import Bools, Dataset, Rows
 from ..core.errors import InputError
 from ..core.estimator import Classifier
 from ..core.predictions import numbered
@@ -23,7 +23,7 @@ from .encoded import Encoded
 from .kinds import build, describe
 
 #: Queries are judged a block at a time, of at most so many rows, and so many rows times locations.
-_BLOCK_ROWS, _BLOCK_CELLS = 25_000, 500_000
+_BLOCK_ROWS, _BLOCK_CELLS = 25_000, 1_500_000
 # A large query has millions of confidences, but only these values.
 _THOUSANDTHS = np.array([count / 1000 for count in range(1001)], dtype=object)
 
@@ -62,13 +62,15 @@ class TrainedModel:
         """A call for each protein, withheld if it is less likely than ``min_confidence`` to be right."""
         if not 0 <= (least := min_confidence or 0) <= 1:
             raise InputError(f"--min-confidence must be from 0 to 1, not {least}")
-        rows: Sequence[Protein] | Features = proteins.features if isinstance(proteins, Dataset) else proteins
+        rows: Sequence[Protein] | Rows = proteins.features if isinstance(proteins, Dataset) else proteins
         if isinstance(proteins, Dataset):
             proteins = [Protein(name) for name in proteins.ids or numbered(len(proteins))]
         if not all(isinstance(protein, Protein) for protein in proteins):
             raise InputError(
                 "predict takes a list of Protein, as read_proteins(path).proteins is, or a Dataset"
             )
+        if self.reads == ("annotations",):  # Terms take little room, and each table needs a glossary.
+            rows = self.model.prepare(rows, context)
         step, calls = min(_BLOCK_ROWS, _BLOCK_CELLS // len(self.locations)), list[Call]()
         for start in range(0, len(proteins), step):
             calls += self._calls(proteins[start : start + step], rows[start : start + step], least, context)
