@@ -7,9 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import logit, softmax
-from sklearn.model_selection import GroupKFold
 
 from ..core import limits
 from ..core.blas import one_blas_thread
@@ -52,6 +50,8 @@ class Stack(NamedTuple):
 
     @classmethod
     def fit(cls, chances: Sequence[Floats], sets: Bools, set_of_row: Indices) -> "Stack":
+        from scipy.optimize import minimize
+
         start, rows = cls.start(len(chances), sets), np.flatnonzero(set_of_row >= 0)
         X, members = _inputs(chances)[rows].astype(np.float32), sets.astype(np.float32)
         right = np.arange(len(rows)), set_of_row[rows]
@@ -125,6 +125,8 @@ class Families:
 
     def folds(self, seed: int) -> Indices:
         """Each row's fold. A protein that was held out beside its relatives would make a stack too sure."""
+        from sklearn.model_selection import GroupKFold
+
         if len(self) < CROSS_FITS:
             raise InputError(f"training needs at least {CROSS_FITS} proteins, not {len(self)}")
         with _searching:

@@ -47,8 +47,8 @@ class Sequences:
     texts: list[str]
     values: Halves
     release: Release
-    #: The last network that judged these rows, and its chances, which one prediction asks for several times.
-    judged: list[tuple[Network, Floats]] = field(default_factory=list, init=False)
+    #: The last network that judged these rows, its sums by block and its chances. A call needs them often.
+    judged: list[tuple[Network, list[Singles], Floats]] = field(default_factory=list, init=False)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -108,16 +108,19 @@ class SequenceEncoder(Stacked):
         """
         rows = self._fitting(X)
         reasons: Reasons = [{} for _ in range(len(rows))]
-        for block in rows.blocks():
-            sums = self.network_.sums(self._levels(rows, block))
+        for block, sums in zip(rows.blocks(), self._judge(rows)[0], strict=True):
             odds, effects = self._odds(sums), np.zeros((len(block), self.sets_.shape[1], len(FINDINGS)))
             for finding, found in enumerate(rows.values[rows.entries[block], -len(FINDINGS) :].T > 0):
                 effects[found, :, finding] = odds[found] - self._odds(sums[found] - self.shifts_[finding])
-            for place, label in np.argwhere(called[block]).tolist():
-                effect, row = effects[place, label], block[place]
-                least = max(_LEAST_EFFECT, _LEAST_SHARE * effect.max())
-                strong = [FINDINGS[n] for n in np.argsort(-effect)[:3] if effect[n] >= least]
-                words = [rule(Reading(rows.texts[rows.entries[row]])) for rule in strong]
+            places, labels = np.nonzero(called[block])
+            effects = effects[places, labels]
+            least = np.maximum(_LEAST_EFFECT, _LEAST_SHARE * effects.max(axis=1, keepdims=True))
+            strongest = np.argsort(-effects)[:, :3]
+            strongest[np.take_along_axis(effects, strongest, axis=1) < least] = -1
+            for row, label, best in zip(
+                block[places].tolist(), labels.tolist(), strongest.tolist(), strict=True
+            ):
+                words = [FINDINGS[n](Reading(rows.texts[rows.entries[row]])) for n in best if n >= 0]
                 reasons[row][label] = words or [GENERAL_REASON]
         return reasons
 
@@ -240,15 +243,18 @@ class SequenceEncoder(Stacked):
         return self.stack_.set_chances([self.network_.chances(sums, self.sets_)], self.sets_)
 
     def _set_chances(self, X: object) -> Floats:
-        rows = self._fitting(X)
-        for network, set_chances in tuple(rows.judged):
+        return self._judge(self._fitting(X))[1]
+
+    def _judge(self, rows: Sequences) -> tuple[list[Singles], Floats]:
+        for network, sums, set_chances in tuple(rows.judged):
             if network is self.network_:
-                return set_chances
-        set_chances = np.zeros((len(rows), len(self.sets_)))
+                return sums, set_chances
+        sums, set_chances = [], np.zeros((len(rows), len(self.sets_)))
         for block in rows.blocks():
-            set_chances[block] = self._calibrated(self.network_.sums(self._levels(rows, block)))
-        rows.judged[:] = [(self.network_, set_chances)]
-        return set_chances
+            sums.append(self.network_.sums(self._levels(rows, block)))
+            set_chances[block] = self._calibrated(sums[-1])
+        rows.judged[:] = [(self.network_, sums, set_chances)]
+        return sums, set_chances
 
     def _fitting(self, X: object) -> Sequences:
         """``X``, prepared by the language model of the fit."""

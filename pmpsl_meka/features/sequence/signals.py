@@ -7,15 +7,21 @@ from functools import partial
 import numpy as np
 
 from ...core.datasets import Floats, Indices
+from ...core.jit import compiled
 
 _ACIDS = b"ARNDCQEGHILKMFPSTWYV"
-_CODES = np.full(256, len(_ACIDS))
-_CODES[list(_ACIDS)] = np.arange(len(_ACIDS))
+_LETTERS = len(_ACIDS)
+_CODES = np.full(256, _LETTERS)
+_CODES[list(_ACIDS)] = np.arange(_LETTERS)
 # Kyte and Doolittle's hydropathy, then 0 for any other letter.
 _TENTHS = [18, -45, -35, -35, 25, -35, -35, -4, -32, 45, 38, -39, 19, 28, -16, -8, -7, -9, -13, 42, 0]
 _HYDROPATHY = np.array(_TENTHS) / 10
 _HELIX, _HELIX_HYDROPATHY = 19, 1.6
 _CORE, _CORE_HYDROPATHY = 8, 2.0
+_RICH_LETTERS = np.array(
+    [np.isin([*_ACIDS, 0], list(some)) for some in (b"KR", b"KR", b"DE", b"ST", b"QN", b"PG", b"C")], float
+)
+_RICH_WIDTHS = np.array([6, 20, 20, 30, 30, 30, 40])
 _CLEAVAGE = re.compile(r"[AVSGTCIL][^P][AGSC](?!P)")
 
 
@@ -25,8 +31,8 @@ class Reading:
     def __init__(self, sequence: str) -> None:
         self.sequence = sequence
         self.codes = _CODES[np.frombuffer(sequence.encode("ascii", "replace"), np.uint8)]
-        hydropathy = _HYDROPATHY[self.codes]
-        self.cores, self.spans = _windows(hydropathy[:35], _CORE), _windows(hydropathy, _HELIX)
+        self.cores = _windows(_HYDROPATHY, self.codes[:35], _CORE)
+        self.spans = _windows(_HYDROPATHY, self.codes, _HELIX)
         self.signal_end = self._signal_end()
         self.helices = self._helices()
 
@@ -56,42 +62,44 @@ class Reading:
 
     def numbers(self) -> Floats:
         """The composition of the whole and of each end, the extremes of windows, and the helices' places."""
-        codes, length, helices = self.codes, len(self.codes), self.helices
-        shares = [_composition(part) for part in (codes, codes[:20], codes[20:60], codes[-20:])]
-        richest = [_windows(table[codes], width).max() for table, width in _RICH_WINDOWS]
+        length, helices = len(self.codes), self.helices
         places = [helices[0], length - helices[-1]] if helices else [0, 0]
         counts = np.log1p([length, self.signal_end, len(helices), *places, self.sequence.count("C")])
-        spans = [self.cores.max(), *(part.max() for part in (self.spans, self.spans[:60], self.spans[-20:]))]
-        others = [
-            self.spans.min(),
-            self.spans[min(40, len(self.spans) - 1) :].max(),
-            self.sequence[:1] == "M",
-        ]
-        return np.concatenate([*shares, richest, counts, spans, others])
+        shares, extremes = _shares(self.codes, _RICH_LETTERS, _RICH_WIDTHS), _extremes(self.cores, self.spans)
+        return np.concatenate([shares, counts, (*extremes, self.sequence[:1] == "M")])
 
 
-def _windows(values: Floats, width: int) -> Floats:
-    """The mean of each window. A sequence shorter than one counts as padded with zeros."""
-    sums = np.concatenate([[0.0], np.cumsum(values)])
-    return (sums[width:] - sums[:-width] if len(values) >= width else sums[-1:]) / width
+@compiled
+def _windows(values: Floats, codes: Indices, width: int) -> Floats:
+    """The mean of the letters' values in each window. A sequence shorter than one is padded with zeros."""
+    sums, total = np.zeros(max(len(codes), width) + 1), 0.0
+    for at in range(len(sums) - 1):
+        total += values[codes[at]] if at < len(codes) else 0.0
+        sums[at + 1] = total
+    for at in range(len(sums) - width):
+        sums[at] = (sums[at + width] - sums[at]) / width
+    return sums[:-width]
 
 
-def _composition(codes: Indices) -> Floats:
-    return np.sqrt(np.bincount(codes, minlength=len(_ACIDS) + 1)[:-1] / max(len(codes), 1))
+@compiled
+def _shares(codes: Indices, letters: Floats, widths: Indices) -> Floats:
+    """The root of each acid's share in four parts, then the share of some ``letters`` where it is highest."""
+    found = np.zeros(4 * _LETTERS + len(widths))
+    for number, part in enumerate((codes, codes[:20], codes[20:60], codes[-20:])):
+        own = found[number * _LETTERS :]
+        for code in part:
+            own[code] += code < _LETTERS
+        for code in range(_LETTERS):
+            own[code] = np.sqrt(own[code] / max(len(part), 1))
+    for number, width in enumerate(widths):
+        found[4 * _LETTERS + number] = _windows(letters[number], codes, width).max()
+    return found
 
 
-_RICH_WINDOWS = [
-    (np.isin([*_ACIDS, 0], list(letters)).astype(float), width)
-    for letters, width in (
-        (b"KR", 6),
-        (b"KR", 20),
-        (b"DE", 20),
-        (b"ST", 30),
-        (b"QN", 30),
-        (b"PG", 30),
-        (b"C", 40),
-    )
-]
+@compiled
+def _extremes(cores: Floats, spans: Floats) -> tuple[float, ...]:
+    later = spans[min(40, len(spans) - 1) :]
+    return cores.max(), spans.max(), spans[:60].max(), spans[-20:].max(), spans.min(), later.max()
 
 
 def _signal_peptide(reading: Reading) -> str:
@@ -124,11 +132,11 @@ def _transit_peptide(reading: Reading) -> str:
     return f"transit-peptide-like start ({hydroxylated} serines and threonines in residues 1-50, few acids)"
 
 
-def _motif(words: str, pattern: str, reach: int | None, reading: Reading) -> str:
+def _motif(words: str, pattern: re.Pattern[str], reach: int | None, reading: Reading) -> str:
     """``reach`` keeps the search to so many residues at the start or, if it is negative, at the end."""
     length = len(reading.sequence)
     start, end = (max(length + reach, 0), length) if reach and reach < 0 else (0, reach or length)
-    found = re.compile(pattern).search(reading.sequence, start, end)
+    found = pattern.search(reading.sequence, start, end)
     return f"{words} ({found[0]} at {found.start() + 1})" if found else ""
 
 
@@ -153,7 +161,7 @@ FINDINGS: tuple[Callable[[Reading], str], ...] = (
     _several_helices,
     _presequence,
     _transit_peptide,
-    *(partial(_motif, *motif) for motif in _MOTIFS),
+    *(partial(_motif, words, re.compile(pattern), reach) for words, pattern, reach in _MOTIFS),
 )
 
 
@@ -164,4 +172,4 @@ def signals(sequence: str) -> Floats:
 
 
 #: The length of what :func:`signals` returns.
-SIGNALS = len(signals("M"))
+SIGNALS = 4 * _LETTERS + len(_RICH_WIDTHS) + 13 + len(FINDINGS)
