@@ -51,6 +51,7 @@ def with_meka_model(model: File | TrainedModel, path: File, language_model: File
     return replace(ours, model=copy(ours.model).take(ours.model.encoder_, theirs))
 
 
+@without_collection()
 def call_queries(
     model: TrainedModel, query: Source, background: Source | None, reading: Reading, least: float | None
 ) -> Calls:
@@ -88,7 +89,6 @@ def _call_table(model: TrainedModel, query: Source, least: float | None) -> Call
         raise InputError.at(name_of(query), None, str(error)) from None
 
 
-@without_collection()
 def _call_proteins(
     model: TrainedModel,
     sources: Sources,

@@ -1,8 +1,9 @@
 """Which GO terms each protein has, as a sparse table."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain
+from itertools import accumulate, chain, count
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -38,12 +39,13 @@ class TermTable:
             raise InputError(f"give a list of proteins, not {str(X)[:40]!r}")
         proteins = list(X)
         rows = [_annotations(protein) for protein in proteins]
-        distinct, known = set(chain.from_iterable(rows)), ontology or shipped_ontology()
+        starts = np.array([0, *accumulate(map(len, rows))], dtype=np.int32)
+        distinct, known = defaultdict[Annotation, int](count().__next__), ontology or shipped_ontology()
+        numbers = np.fromiter(map(distinct.__getitem__, chain.from_iterable(rows)), np.int32, starts[-1])
         telling = sorted(annotation for annotation in distinct if not says_nothing(annotation, known))
         glossary = Glossary.of({term: aspect for term, aspect, _ in telling}, ontology)
         column = dict.fromkeys(distinct, -1) | {each: glossary.column[each.term] for each in telling}
-        starts = np.array([0, *accumulate(map(len, rows))], dtype=np.int32)
-        columns = np.fromiter(map(column.__getitem__, chain.from_iterable(rows)), np.int32, starts[-1])
+        columns = np.fromiter(column.values(), np.int32)[numbers]
         cells = csr_array((columns >= 0, columns.clip(0), starts), shape=(len(rows), len(glossary.terms)))
         first = dict[str | int, int]()
         twins = [first.setdefault(getattr(p, "sequence", "") or row, row) for row, p in enumerate(proteins)]
