@@ -26,6 +26,7 @@ _SHORTENED = 0.25
 # Fully grown trees learn the noise in fine-grained chances, so these are sharpened and put on a coarse grid.
 _SHARPNESS = 25.0
 _GRID = 4
+_BLOCK = 4000  # rows that are read at once, since their ancestors take much room
 _CALIBRATION_ROWS = 800  # of each fifth
 _FIRST_CALIBRATION = 0.85  # of every model of format version 1
 # A term is a reason for a location if it alone multiplies the location's odds by this much.
@@ -59,27 +60,36 @@ class LinearEncoder(GOEncoder):
         return _marginals(self._cross_fit(X, y, folds), self.calibration_)
 
     def transform(self, X: object) -> Floats:
-        return _on_grid(_marginals(self._parts(self._inputs(X)), np.full(len(self.models_), _SHARPNESS)))
+        return _on_grid(_marginals(self._judged(X), np.full(len(self.models_), _SHARPNESS)))
 
     def probabilities(self, X: object) -> Floats:
-        return _marginals(self._parts(self._inputs(X)), self.calibration_)
+        return _marginals(self._judged(X), self.calibration_)
 
     def certainty(self, X: object, called: Bools) -> Floats:
         """A set of locations that no training protein has gets 0."""
-        inputs, sets = self._inputs(X), self.models_[0].sets
-        if np.shape(called) != (shape := (len(inputs.cases), sets.shape[1])):
+        parts, sets = self._judged(X), self.models_[0].sets
+        if np.shape(called) != (shape := (sum(len(rows) for rows, *_ in parts), sets.shape[1])):
             raise InputError(f"the calls must have the shape {shape}, not {np.shape(called)}")
         position = {key: at for at, key in enumerate(_set_keys(sets).tolist())}
         chosen = np.array([position.get(key, -1) for key in _set_keys(called).tolist()], dtype=np.intp)
         chances = np.empty(len(chosen))
-        for rows, case, model, sums in self._parts(inputs):
+        for rows, case, model, sums in parts:
             found = model.chances(sums, self.calibration_[case], chosen[rows])
             chances[rows] = np.interp(found, KNOTS, self.right_[case])
         return chances * (chosen >= 0)
 
-    def _inputs(self, X: object) -> Inputs:
+    def _judged(self, X: object) -> list[_Part]:
         self.require_fitted()
-        return _inputs(self.term_weights_, self.prepare(X))
+        return self._judged_by(self.term_weights_, self.prepare(X))
+
+    @lru_cache(maxsize=2)  # noqa: B019 (a call needs the same rows' features, chances and certainty)
+    def _judged_by(self, weights: TermWeights | FirstWeights, table: TermTable) -> list[_Part]:
+        stated = weights.vocabulary.read(table)
+        return [
+            (start + rows, case, model, sums)
+            for start in range(0, max(len(table), 1), _BLOCK)
+            for rows, case, model, sums in self._parts(weights.inputs(stated[start : start + _BLOCK]))
+        ]
 
     def _parts(self, inputs: Inputs) -> list[_Part]:
         return [
@@ -160,11 +170,6 @@ class LinearEncoder(GOEncoder):
             numbers(state, "weights", cases, width, labels),
         )
         self.models_ = [SetModel(sets, bias[case], weights[case]) for case in range(cases)]
-
-
-@lru_cache(maxsize=2)  # a call needs the same rows' features, chances and certainty
-def _inputs(weights: TermWeights | FirstWeights, table: TermTable) -> Inputs:
-    return weights.inputs(weights.vocabulary.read(table))
 
 
 def _fifths(twins: Indices, seed: int) -> Indices:
