@@ -12,7 +12,7 @@ from pathlib import Path
 
 from timing import DATA, print_header, print_row, time_call, time_process
 
-from pmpsl_meka.formats.proteins import read_proteins
+from pmpsl_meka import Annotation, Protein, read_proteins
 
 GAF_LINES = 5_000_000
 INTERPROSCAN_ROWS = 2_000_000
@@ -92,12 +92,15 @@ def tables(folder: Path) -> None:
     import openpyxl
     from Bio import SwissProt
 
-    def group_with_csv() -> None:
-        found = defaultdict(set)
-        with HUMAN_GO.open() as file:
+    def group_with_csv(path: Path) -> list[Protein]:
+        found = defaultdict(dict)
+        with path.open() as file:
             for row in csv.DictReader(file, delimiter="\t"):
-                found[row["accession"]].add((row["go_id"], row["aspect"], row["evidence"]))
+                found[row["accession"]][Annotation(row["go_id"], row["aspect"], row["evidence"])] = None
+        return [Protein(accession, annotations=tuple(terms)) for accession, terms in found.items()]
 
+    long, (header, *rows) = folder / "long.tsv", HUMAN_GO.read_text().splitlines(True)
+    long.write_text(header + "".join(f"g{copy}{row}" for copy in range(10) for row in rows))
     excel, flat = folder / "export.xlsx", folder / "entries.dat"
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
@@ -108,7 +111,8 @@ def tables(folder: Path) -> None:
     flat.write_bytes(gzip.decompress((DATA / "go/formats/swissprot_2014_100.dat.gz").read_bytes()) * 10)
     print_header("File", "read_proteins, s", "Beside", "Its seconds")
     for name, path, other, call in (
-        ("75,000 annotation rows", HUMAN_GO, "csv.DictReader", group_with_csv),
+        ("75,000 annotation rows", HUMAN_GO, "csv.DictReader", lambda: group_with_csv(HUMAN_GO)),
+        ("750,000 annotation rows", long, "csv.DictReader", lambda: group_with_csv(long)),
         (
             "Excel export, 4,547 entries",
             excel,

@@ -1,5 +1,6 @@
 """Long tables are read many lines at once, which must give what reading each row gives."""
 
+import csv
 from unittest.mock import patch
 
 import pytest
@@ -11,12 +12,14 @@ from pmpsl_meka.core.proteins import Annotation
 from pmpsl_meka.formats import files, source
 from pmpsl_meka.formats.proteins import read_proteins
 from pmpsl_meka.formats.rows import RowReader
+from pmpsl_meka.formats.sheet import open_sheet
 
 #: The header and the form of a row.
 FORMS = [
     ("accession\tgo_id\taspect\tevidence\tqualifier", "{id}\t{go}\tC\t{code}\t{qualifier}"),
     ("go_id,note,accession,gene,evidence", "{go},{other},{id},{other},{code}"),
     ("accession;go_id", "{id};{go}"),
+    ('"","accession","go_id","evidence"', '1,"{id}","{go}","{code}"'),
     (
         "!gaf-version: 2.2",
         "DB\t{id}\t{other}\t{qualifier}\t{go}\tPMID:1\t{code}\t\tC\t\t{other}\tp\tt\td\tDB",
@@ -60,6 +63,14 @@ def test_batches_give_the_proteins_notes_and_faults_of_single_rows(
         at_once = outcome(path, only=only)
         with patch.object(RowReader, "by_columns", return_value=None):
             assert at_once == outcome(path, only=only)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.text('ab,"\n', max_size=3), min_size=2, max_size=2), min_size=1, max_size=4))
+def test_quoted_cells_are_read_as_they_were_written(tmp_path_factory, rows):
+    with (path := tmp_path_factory.getbasetemp() / "quoted").open("w") as file:
+        csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(rows)
+    assert [cells for _, cells in open_sheet(path, {}, separator=",").raw()] == rows
 
 
 def test_a_fault_far_down_a_long_table_has_its_line(tmp_path):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from ..core.errors import InputError
 from ..core.proteins import ProteinFile
@@ -131,6 +132,12 @@ def _read_terms(collector: Collector, sheet: Sheet, choices: Choices) -> Protein
     def sort(line: int, row: list[str]) -> Row:
         cells = _cells(row)
         cells += [""] * (len(columns.cells) - len(cells))
+        name = cells[id_at]
+        cells[id_at] = name if id_at in (first, score_at, *chosen) else ""
+        return line, [name, *roles_of(tuple(cells))]
+
+    @lru_cache(maxsize=2**16 if is_long else 0)
+    def roles_of(cells: tuple[str, ...]) -> list[str]:
         rest = [cell for at, cell in enumerate(cells) if cell and at != id_at]
         terms = ";".join([cells[at] for at in chosen] or filter(ids.has_term, rest))
         aspect = next((cell for cell in rest if len(cell) < 20 and ids.find_aspect(cell)), "")
@@ -141,8 +148,7 @@ def _read_terms(collector: Collector, sheet: Sheet, choices: Choices) -> Protein
             for at, cell in enumerate(cells[:first])
             if at > id_at and " " not in cell and not _NOT.match(cell)
         )
-        return line, [
-            cells[id_at],
+        return [
             terms or cells[first],
             aspect,
             evidence,

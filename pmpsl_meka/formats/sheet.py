@@ -81,10 +81,14 @@ class Sheet:
         return _split(self._lines(shortcut, True), self.separator, self.source.path, len(self.header))
 
     def _lines(self, shortcut: Shortcut | None, heeds_quotes: bool) -> Iterator[tuple[int, str]]:
-        start = self.start
+        start, ends = self.start, f"{self.separator}\n"
+        needless_quotes = re.compile(f'(?:(?:"[^"{ends}]*+"|[^"{ends}]*+)[{ends}])*+')
         for batch in chain([next(self.source.batches)[start - 1 :]], self.source.batches):
-            if shortcut and heeds_quotes and '"' in "".join(batch):
-                shortcut = None  # A quoted cell may run on into any later batch.
+            if heeds_quotes and '"' in (text := "\n".join(batch)):
+                if self.separator != " " and needless_quotes.fullmatch(f"{text}\n"):  # as R writes them
+                    batch = text.replace('"', "").split("\n")
+                else:  # A quoted cell may run on into any later batch, so these all stay as they are.
+                    shortcut, heeds_quotes = None, False
             if not (shortcut and batch and shortcut(batch)):
                 yield from enumerate(batch, start)
             start += len(batch)
