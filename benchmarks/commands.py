@@ -6,7 +6,7 @@ The small input is 600 proteins of the human benchmark with GO terms of 2022, on
 large one is ten times that benchmark: 31,060 proteins, each keeping four in five of a real protein's terms.
 DATA.arff is the same proteins, encoded. Abstracts, sequences and the paper's rows grow tenfold too.
 
-To be quick, the large runs have 2 folds and forests of 10 trees, on both sides, and Meka's forests always
+To be quick, the large runs have 2 folds and forests of 5 trees, on both sides, and Meka's forests always
 have 2 folds. `java` is given the features ready made, and its time for one of the paper's rows is multiplied
 by their number. "Plain" is plain.py. `fetch` waits on its servers, `gui` on its user and `--using sequence`
 on the language model, so they are not timed; sequence_speed.py and text.py have the rivals in those fields.
@@ -16,7 +16,7 @@ import itertools
 import os
 import sys
 import tempfile
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -33,7 +33,7 @@ from pmpsl_meka.paper.benchmarks import BENCHMARKS
 
 GO, CORPUS = DATA / "go", DATA / "text/corpus"
 #: Proteins, folds, trees, and how many times the fewest abstracts, sequences and rows.
-SIZES = {"small": (600, 10, 100, 1), "large": (31_060, 2, 10, 10)}
+SIZES = {"small": (600, 10, 100, 1), "large": (31_060, 2, 5, 10)}
 PLAIN = [sys.executable, Path(__file__).resolve().with_name("plain.py")]
 CHAINS = ["meka.classifiers.multilabel.CC", "-W", "weka.classifiers.trees.J48"]
 fresh = (f"out{number}" for number in itertools.count())
@@ -68,7 +68,7 @@ def write_inputs(size, count, scale):
     pmpsl_meka.write_arff(f"{size}.arff", pmpsl_meka.Dataset(size, features, Y.astype(bool), tuple(names)))
     header, *cited = (CORPUS / "proteins.tsv").read_text().splitlines(keepends=True)
     Path(f"{size}-cited.tsv").write_text("".join([header, *cited[:: 10 // scale]]))
-    sequenced = read_proteins(DATA / "peers/deeplocpro_gram_negative.tsv.gz").proteins[: 5 * scale]
+    sequenced = read_proteins(DATA / "peers/deeplocpro_gram_negative.tsv.gz").proteins[: 3 * scale]
     Path(f"{size}.faa").write_text("".join(f">{p.accession}\n{p.sequence}\n" for p in sequenced))
     return len(names)
 
@@ -90,7 +90,7 @@ def row(caption, command, *arguments, rival=None, writes=True, **options):
 
 
 def java(*commands, times=1):
-    return "`java`", lambda: times * sum(time_process(words).seconds for words in commands)
+    return "`java`", cache(lambda: times * sum(time_process(words).seconds for words in commands))
 
 
 def plain(*words):
@@ -144,14 +144,14 @@ def commands(size):
     row("`predict`", "predict", model, go, rival=plain("predict", f"{size}-train", go, next(fresh)))
     row("`predict --report`", "predict", model, go, report=f"{size}.html")
     row("`predict animal`, GO terms", "predict", "animal", go)
-    row(f"`predict gram-negative`, {5 * scale} sequences", "predict", "gram-negative", f"{size}.faa")
+    row(f"`predict gram-negative`, {3 * scale} sequences", "predict", "gram-negative", f"{size}.faa")
     caption = f"`reproduce gneg --engine fast --verify 0 --rows 1-{rows}`"
     row(caption, "reproduce", "gneg", rows=f"1-{rows}", **fast, rival=java(one_row, times=rows))
     texts = {
         "abstracts": CORPUS / "abstracts.jsonl.gz",
         "ontology": GO / "ontology/go-basic_2021-12-15.obo.xz",
     }
-    row(f"`text`, {10 * scale}% of the corpus", "text", f"{size}-cited.tsv", **texts, cv=cv)
+    row(f"`text`, {10 * scale}% of the corpus's proteins", "text", f"{size}-cited.tsv", **texts, cv=cv)
     row("`score`, of Meka's output", "score", f"{size}.txt", writes=False)
     row("`compare`, of run folders", "compare", run, run, writes=False)
     if size == "small":
