@@ -72,6 +72,14 @@ def test_a_journal_torn_anywhere_keeps_its_whole_lines(tmp_path_factory, cut):
     assert all((found == scores).all() for found in journal.read().values())
 
 
+def test_a_journal_gives_back_large_folds_exactly(tmp_path):
+    journal, scores = Journal(tmp_path / "log"), np.random.default_rng(0).random((2, 3, 1000, 14)).T
+    journal.append({0: scores, 1: scores[0, :2]})
+    found = journal.read()
+    assert np.array_equal(found[0], scores)
+    assert np.array_equal(found[1], scores[0, :2])
+
+
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
 def test_a_stopped_run_resumes_with_no_fold_lost(pmpsl, noisy_arff, how):
     command = ["evaluate", str(noisy_arff), *SLOW]

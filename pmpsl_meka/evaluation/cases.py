@@ -11,9 +11,9 @@ from ..core.ontology import Ontology
 from ..core.proteins import Protein
 from ..core.state import State
 from ..features.columns import AsGiven
-from ..features.evidence import Context, Evidence
+from ..features.evidence import Evidence
 from ..features.homology import Donor, relatives
-from ..models.kinds import make
+from ..features.terms import TermTable
 from ..models.rakel import Vote
 
 
@@ -74,7 +74,8 @@ class Cases:
         """The same cases for a classifier that takes GO terms themselves, if they are evidence here."""
         if "features" not in self.settings:
             return None
-        table = make("linear").prepare(self.proteins, Context(self.ontology))
+        tested = self.queries[""]
+        table = TermTable.of(tested if isinstance(tested, TermTable) else self.proteins, self.ontology)
         return replace(self, evidence=AsGiven(), rows=table, queries={"": table})
 
     def dataset(self, features: Features | Floats, labels: Bools) -> Dataset:

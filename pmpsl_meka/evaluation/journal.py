@@ -3,6 +3,7 @@
 import json
 import os
 import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,9 @@ import numpy as np
 
 from ..core.datasets import Floats
 from ..core.errors import InputError
+
+# Writing more numbers than this as text would hold up the folds that are still running.
+_MOST_AS_TEXT = 10_000
 
 
 class Journal:
@@ -29,13 +33,11 @@ class Journal:
         for line in lines:
             check, _, body = line.partition(b" ")
             if body and check == b"%08x" % zlib.crc32(body):
-                finished |= {
-                    int(fold): np.array(scores, dtype=float) for fold, scores in json.loads(body).items()
-                }
+                finished |= {int(fold): _unpacked(scores) for fold, scores in json.loads(body).items()}
         return finished
 
     def append(self, finished: dict[int, Floats]) -> None:
-        body = json.dumps({fold: scores.tolist() for fold, scores in finished.items()}, separators=(",", ":"))
+        body = json.dumps({fold: _packed(scores) for fold, scores in finished.items()}, separators=(",", ":"))
         with self._errors():
             self.path.parent.mkdir(exist_ok=True)
             with self.path.open("ab") as stream:
@@ -52,3 +54,16 @@ class Journal:
             raise InputError.at(
                 self.path, None, f"cannot keep the finished folds: {error.strerror}"
             ) from error
+
+
+def _packed(scores: Floats) -> object:
+    if scores.size <= _MOST_AS_TEXT:
+        return scores.tolist()
+    packed = zlib.compress(scores.astype("<f8").tobytes(), 1)
+    return {"shape": scores.shape, "bytes": b64encode(packed).decode()}
+
+
+def _unpacked(scores: object) -> Floats:
+    if isinstance(scores, dict):
+        scores = np.frombuffer(zlib.decompress(b64decode(scores["bytes"])), "<f8").reshape(scores["shape"])
+    return np.array(scores, dtype=float)

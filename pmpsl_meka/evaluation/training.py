@@ -7,7 +7,6 @@ from ..core.errors import InputError
 from ..core.estimator import Classifier
 from ..core.listener import Listener
 from ..core.options import File, Learning
-from ..core.parallel import parallel_map
 from ..core.table import Table, Tabular
 from ..models.encoded import Encoded
 from ..models.fast import FastRAkEL
@@ -73,7 +72,7 @@ def train_on(cases: Cases, learning: Learning, meka_model: File | None, listener
 
 
 def _fit(classifier: Classifier, table: Dataset, verify: bool, meka_model: File | None) -> Classifier:
-    """The classifier to keep, fitted in Meka, in the fast engine, or in both at once.
+    """The classifier to keep, fitted in Meka, in the fast engine, or in both.
 
     Meka's trees can be had only through Java serialization, so where the fast engine has the same, a model
     keeps those. Whenever both ran, their trees are compared.
@@ -85,13 +84,12 @@ def _fit(classifier: Classifier, table: Dataset, verify: bool, meka_model: File 
             "--meka-model does not apply to this kind of evidence, which needs no classifier of Meka's"
         )
 
-    def fit(engine: Classifier) -> None:
+    # One after the other, since side by side Meka would keep half of the cores for all of its longer fit.
+    for engine in [kept] if meka is kept else [meka, kept]:
         if isinstance(engine, BridgedClassifier):
             engine.fit_dataset(table)  # so that Meka's own file has the columns' names
         else:
             engine.fit(table.features, table.labels)
-
-    parallel_map(fit, [kept] if meka is kept else [meka, kept])
     if isinstance(kept, FastRAkEL) and isinstance(meka, MekaRAkEL):
         check_fit(kept, meka, table.features, "the trained model")
         probes = table.features[:: len(table) // _PROBED_ROWS + 1]

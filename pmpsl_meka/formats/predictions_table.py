@@ -1,7 +1,7 @@
 """A run folder's ``predictions.tsv``."""
 
 import re
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
@@ -20,22 +20,14 @@ _NUMBER = re.compile(r"-?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
 def write_predictions(path: PathArg, predictions: Predictions) -> None:
     names = predictions.locations
     scores = predictions.predicted if predictions.scores is None else predictions.scores
-    rows = zip(
-        predictions.ids, predictions.true, predictions.predicted, scores.astype(float).tolist(), strict=True
+    scores = scores.astype(float)
+    cells, whole = scores.astype(object), (scores == scores.round()) & (abs(scores) < 2**53)
+    cells[whole] = scores[whole].astype(np.int64)
+    sets = (
+        [join_names(names, row) for row in part.tolist()]
+        for part in (predictions.true, predictions.predicted)
     )
-    write_tsv(
-        path,
-        (*_COLUMNS, *names),
-        (
-            (
-                row_id,
-                join_names(names, true),
-                join_names(names, predicted),
-                *(int(x) if x.is_integer() else x for x in row),
-            )
-            for row_id, true, predicted, row in rows
-        ),
-    )
+    write_tsv(path, (*_COLUMNS, *names), zip(predictions.ids, *sets, *cells.T.tolist(), strict=True))
 
 
 def is_predictions_table(path: PathArg) -> bool:
@@ -56,6 +48,7 @@ def read_predictions(path: PathArg) -> Predictions:
     position = {name.casefold(): at for at, name in enumerate(locations)}
     position |= {name: at for at, name in enumerate(locations)}
     label_row = cache(partial(_label_row, position=position, count=len(locations)))
+    number = lru_cache(1024)(lambda text: float(text.replace(",", ".")))  # votes take few values
     ids, sets, scores = [], [], []
     for line, cells in sheet.rows:
         if len(cells) <= max(*columns, *sheet.columns.values()):
@@ -65,7 +58,7 @@ def read_predictions(path: PathArg) -> Predictions:
             continue
         try:
             sets.append([label_row(text) for text in names])
-            scores.append([float(cells[column].replace(",", ".")) for column in columns])
+            scores.append([number(cells[column]) for column in columns])
         except KeyError as error:
             raise InputError.at(path, line, f"the location {error} has no column of scores") from None
         except ValueError:

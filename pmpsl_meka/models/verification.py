@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core.datasets import Bools, Features, Floats, Indices
 from ..core.errors import VerificationError
-from ..core.parallel import stop_if_cancelled
+from ..core.parallel import parallel_map, stop_if_cancelled
 from ..java.jvm import calls_java
 from .fast import FastRAkEL, Forests
 from .meka import MekaRAkEL
@@ -34,7 +34,9 @@ def check_fit(fast: FastRAkEL, meka: MekaRAkEL, features: Features, where: str) 
         raise _differs(where, "the subsets or the features")
     templates, java_forests = read_field(rakel, "m_InstancesTemplates"), read_field(rakel, "m_Classifiers")
     categories = np.array([len(column.categories or ()) for column in features.columns])
-    for number, place in enumerate(places.ravel()):
+
+    def check(number: int) -> None:
+        place = places.ravel()[number]
         labels = np.zeros_like(forests.class_labels[place])
         names = [str(name) for name in templates[number].classAttribute().enumerateValues()]
         for row, name in zip(labels, names, strict=False):
@@ -44,6 +46,8 @@ def check_fit(fast: FastRAkEL, meka: MekaRAkEL, features: Features, where: str) 
         java_trees = read_field(java_forests[number], "m_Classifiers")
         if not _same_trees(forests, forests.roots[place], java_trees, categories):
             raise _differs(where, f"the trees of subset {number + 1}")
+
+    parallel_map(check, range(len(subsets)))
 
 
 def check_jackknife(
