@@ -19,8 +19,7 @@ _NUMBER = re.compile(r"-?[\d.,]+(e[-+]?\d+)?", re.IGNORECASE)
 
 def write_predictions(path: PathArg, predictions: Predictions) -> None:
     names = predictions.locations
-    scores = predictions.predicted if predictions.scores is None else predictions.scores
-    scores = scores.astype(float)
+    scores = np.asarray(predictions.predicted if predictions.scores is None else predictions.scores, float)
     cells, whole = scores.astype(object), (scores == scores.round()) & (abs(scores) < 2**53)
     cells[whole] = scores[whole].astype(np.int64)
     sets = (
