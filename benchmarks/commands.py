@@ -4,7 +4,7 @@
 
 The small input is 600 proteins of the human benchmark with GO terms of 2022, on which nothing was tuned. The
 large one is ten times that benchmark: 31,060 proteins, each keeping four in five of a real protein's terms.
-DATA.arff is the same proteins, encoded. Abstracts, sequences and the paper's rows grow tenfold too.
+DATA.arff is the same proteins, encoded. Sequences, the paper's rows and `text`'s proteins grow tenfold too.
 
 To be quick, the large runs have 2 folds and forests of 5 trees, on both sides, and Meka's forests always
 have 2 folds. `java` is given the features ready made, and its time for one of the paper's rows is multiplied
