@@ -1,7 +1,8 @@
 """Reading a feature's codes from a dense or a sparse table."""
 
-from .arrays import Array, Scratch
-from .compiling import step
+from .arrays import Array, Record, Scratch
+from .compiling import signed, step
+from .gathering import item_row
 from .table import CodedTable
 
 #: With more listed rows than this for each row wanted, bisecting is quicker than going through them all.
@@ -27,29 +28,32 @@ def code_at(table: CodedTable, feature: int, row: int) -> int:
 
 
 @step
-def load(table: CodedTable, scratch: Scratch, feature: int, rows: Array) -> int:
-    """The line of ``scratch.codes`` that then holds the feature's code for each of ``rows``."""
+def load(table: CodedTable, scratch: Scratch, feature: int, items: Array) -> int:
+    """The line of ``scratch.codes`` that then holds the feature's code for each of ``items``."""
     if not is_sparse(table):
         return feature
     codes, first, last = scratch.codes[0], table.firsts[feature], table.firsts[feature + 1]
-    if last - first > _LISTED_PER_ROW * len(rows):
-        for row in rows:
-            codes[row] = code_at(table, feature, row)
+    if last - first > _LISTED_PER_ROW * len(items):
+        for item in items:
+            codes[item_row(item)] = code_at(table, feature, signed(item_row(item)))
         return 0
-    for row in rows:
-        codes[row] = table.zeros[feature]
+    for item in items:
+        codes[item_row(item)] = table.zeros[feature]
     for place in range(first, last):
         codes[table.listed[place]] = table.listed_codes[place]
     return 0
 
 
 @step
-def plainly_zero(table: CodedTable, scratch: Scratch, feature: int) -> bool:
-    """Whether a quick look shows that a sparse feature is 0 in all rows of the node, as most are."""
-    search, first, last = scratch.search[0], table.firsts[feature], table.firsts[feature + 1]
+def plainly_zero(table: CodedTable, search: Record, searched: Array, feature: int) -> bool:
+    """Whether a quick look shows that a sparse feature is 0 in all rows of the node, as most are.
+
+    ``searched`` is the number of the last search that had each row.
+    """
+    first, last = table.firsts[feature], table.firsts[feature + 1]
     if last - first > _LISTED_PER_ROW * search.rows:
         return False
     found = False
     for place in range(first, last):
-        found |= scratch.searched[table.listed[place]] == search.number
+        found |= searched[table.listed[place]] == search.number
     return not found

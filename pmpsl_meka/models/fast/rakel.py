@@ -25,7 +25,7 @@ class FastRAkEL(RAkELBase):
     holds the ensemble as ``Forests``.
     """
 
-    jackknife_batch: ClassVar[int] = 300
+    jackknife_batch: ClassVar[int] = 400
 
     def check(self, X: object) -> None:
         """Raise InputError, with the reason, if Meka's votes for these features cannot be matched."""

@@ -9,6 +9,9 @@ from ...core.parallel import stop_if_cancelled
 from ..java_rules import whole_logs
 from .arrays import COST_UNIT, Array
 
+#: A coarse table has fewer features than this, and none with more values: a code fits in a byte.
+COARSE = 256
+
 
 class CodedTable(NamedTuple):
     """A value's code is its rank among feature f's values, which are ``values[starts[f]:starts[f + 1]]``.
@@ -32,6 +35,11 @@ class CodedTable(NamedTuple):
     xlogx: Floats
     costs: Array
 
+    @property
+    def coarse(self) -> bool:
+        """Whether it is dense, and its features are not many, split in two and have few values."""
+        return self.codes.dtype == np.uint8
+
     @classmethod
     def of(cls, features: Features) -> "CodedTable":
         branches = np.array([len(column.categories or ()) for column in features.columns] + [0])
@@ -52,6 +60,8 @@ def _dense(X: Floats, branches: Array) -> tuple[Array, ...]:
         values.append(distinct)
     no_numbers, no_codes = np.zeros(0, np.int64), np.zeros(0, np.uint32)
     starts = np.cumsum([0, *map(len, values)])
+    if len(values) < COARSE and max(map(len, values)) <= COARSE and not branches.any():
+        codes = codes.astype(np.uint8)
     return codes, no_numbers, no_codes, no_codes, no_codes, np.concatenate(values), starts
 
 

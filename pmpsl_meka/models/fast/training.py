@@ -20,7 +20,9 @@ from ..java_rules import (
 from .arrays import NEVER, Array, Scratch, Tree
 from .classes import Classes
 from .forests import Forests
+from .grid import Grid
 from .growing import draw_bag, export, grow, plant
+from .sorting import Sorter
 from .table import CodedTable
 from .voting import Ballot
 
@@ -67,6 +69,9 @@ class Grower:
         self.bagging, self.classes = bagging, classes
         self.tree = Tree.sized(bagging.table, classes.of_rows, jackknife=bagging.positions < len(bagging.X))
         self.scratch = Scratch.sized(bagging.table, len(bagging.X), len(classes.members))
+        self.searcher = Grid.sized(bagging.table, len(classes.members)) or Sorter.sized(
+            self.scratch, len(bagging.X)
+        )
 
     def trees(self, numbers: range, folds: Indices) -> list[list[Array]]:
         """The features, values and skips of each tree in the last of ``folds``, as ``Forests`` holds them.
@@ -106,7 +111,7 @@ class Grower:
                 stop_if_cancelled()
                 state = self.bagging.first_state(number, self.classes, row)
                 rest = folds[done:end], sum_rows[done:end]
-                done += grow(self.bagging.table, self.tree, self.scratch, state, *rest, sums)
+                done += grow(self.searcher, self.bagging.table, self.tree, self.scratch, state, *rest, sums)
 
 
 def fit_forests(X: Features, Y: Bools, subsets: Indices, trees: int, seed: int) -> Forests:
