@@ -15,7 +15,7 @@ _LAUNCHER = """
 import os, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
-print("", time.perf_counter() - start, usage.ru_maxrss, file=sys.stderr)
+print("", time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss, file=sys.stderr)
 sys.exit(status != 0)
 """
 
@@ -24,6 +24,7 @@ os.environ.setdefault("PMPSL_DATA", str(DATA / "paper"))
 
 class Usage(NamedTuple):
     seconds: float
+    processor_seconds: float
     megabytes: float
     output: str
 
@@ -39,14 +40,14 @@ def time_call(call: Callable[[], object], repeats: int = 1) -> float:
 
 
 def time_process(command: Sequence[object]) -> Usage:
-    """Wall time, peak memory and standard output of a whole process, which must succeed."""
+    """Wall and processor time, peak memory and standard output of a whole process, which must succeed."""
     finished = subprocess.run(
         [sys.executable, "-Sc", _LAUNCHER, *map(str, command)], capture_output=True, text=True
     )
     if finished.returncode:
         raise SystemExit(f"{command} failed:\n{finished.stderr}")
-    seconds, kilobytes = map(float, finished.stderr.split()[-2:])
-    return Usage(seconds, kilobytes / 1024, finished.stdout)
+    seconds, processor_seconds, kilobytes = map(float, finished.stderr.split()[-3:])
+    return Usage(seconds, processor_seconds, kilobytes / 1024, finished.stdout)
 
 
 def print_row(*cells: object) -> None:
