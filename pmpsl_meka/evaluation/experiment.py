@@ -11,7 +11,6 @@ from sklearn.base import clone
 
 from ..core.datasets import Bools, Features, Floats
 from ..core.estimator import Classifier
-from ..core.parallel import parallel_map
 from ..core.predictions import Predictions
 from ..core.state import State
 from ..models.encoded import Assessment, Encoded
@@ -97,7 +96,7 @@ class Experiment:
         (fold,), cases = batch, self.cases
         encoder, X, labels = self.model.encode(cases.rows[fold.train], cases.labels[fold.train])
         engines = [self.classifier, in_meka(self.classifier)]
-        fast, meka = parallel_map(lambda engine: clone(engine).fit(X, labels), engines)
+        fast, meka = (clone(engine).fit(X, labels) for engine in engines)  # each on all cores
         check_fit(fast, meka, Features.of(X), f"fold {fold.number + 1}")
         if self.batch_size > 1:
             whole = Features.of(cases.rows[fold.order]), cases.labels[fold.order]
