@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# The newest Python for which onnxruntime has a wheel, if it is installed.
+PYTHON ?= $(or $(shell command -v python$(shell cat .python-version)),python3)
 BIN := .venv/bin
 
 .PHONY: install demo test lint wheels arff
@@ -22,10 +23,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Check that a compiler is needed on no platform. Numba has no wheel for Intel Macs after Python 3.13.
+# Check that a compiler is needed on no platform. Numba has no wheel for Intel Macs.
 PLATFORMS := x86_64-manylinux_2_28 aarch64-manylinux_2_28 x86_64-pc-windows-msvc aarch64-apple-darwin
-TARGETS := $(foreach python,3.11 3.12 3.13 3.14 3.15,$(PLATFORMS:=/$(python))) \
-	$(foreach python,3.11 3.12 3.13,x86_64-apple-darwin/$(python))
+TARGETS := $(foreach python,3.14 3.15,$(PLATFORMS:=/$(python)))
 REQUIREMENTS := import configparser as c; p = c.ConfigParser(); p.read("setup.cfg"); \
 	print(p["options"]["install_requires"])
 

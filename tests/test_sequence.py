@@ -56,7 +56,7 @@ def alone(both):
 def test_findings(sequence, expected):
     found = list(filter(None, Reading(sequence).findings()))
     assert len(found) == len(expected)
-    assert all(map(str.startswith, found, expected))
+    assert all(map(str.startswith, found, expected, strict=True))
 
 
 @given(st.text("ACDEFGHIKLMNPQRSTVWYLLIVXBUZ*é", min_size=1, max_size=120))

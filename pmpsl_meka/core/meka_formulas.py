@@ -117,12 +117,12 @@ class Tally:
     def areas(self) -> tuple[float, float]:
         """The mean areas under the labels' precision-recall curves, and under their ROC curves."""
         true, scores = self._usable
-        prc, roc = zip(*map(_areas, true.T, scores.T), strict=True)
+        prc, roc = zip(*map(_areas, true.T, scores.T, strict=True), strict=True)
         return mean(prc), mean(roc)
 
     def levenshtein(self) -> float:
         """The edit distance between rows as strings of 0 and 1, which up to 2 is the number of mistakes."""
-        distance = self.rows.wrong.copy()
+        distance = np.array(self.rows.wrong)
         far = distance > 2
         distance[far] = _edit_distance(self.true[far], self.predicted[far])
         return mean(distance / self.rows.size)

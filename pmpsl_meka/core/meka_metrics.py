@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cached_property
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from .table import Table, Tabular
 
 PerLabel = tuple[float | None, ...]
 Figure = float | PerLabel | None
-Value = TypeVar("Value", float, PerLabel)
 
 HIGHER, LOWER, NEITHER = 1, -1, 0
 
@@ -43,7 +42,7 @@ class DecimalTable(Table):
 
 
 @dataclass(eq=False)
-class Measure(Generic[Value]):
+class Measure[Value: (float, PerLabel)]:
     """One of Meka's measures. As an attribute of :class:`MekaMetrics`, it is computed when first read.
 
     :ivar better: which way is better

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .datasets import Bools, Floats, as_labels
+from .datasets import Bools, Indices, as_labels
 from .errors import InputError
 from .meka_metrics import MekaMetrics
 from .predictions import Predictions, numbered, unnamed_locations
@@ -145,5 +145,5 @@ def _figures(metrics: Metrics | LabelMetrics, keys: tuple[str, ...]) -> dict[str
     )
 
 
-def _mean_ratio(top: Floats, bottom: Floats, empty: int) -> float:
+def _mean_ratio(top: Indices, bottom: Indices, empty: int) -> float:
     return float(np.where(bottom > 0, top / np.maximum(bottom, 1), empty).mean())

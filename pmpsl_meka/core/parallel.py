@@ -11,12 +11,9 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 from .errors import InputError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _cores: ContextVar[int | None] = ContextVar("cores", default=None)
 _cancelled: ContextVar[tuple[threading.Event, ...]] = ContextVar("cancelled", default=())
@@ -46,9 +43,9 @@ def stop_if_cancelled() -> None:
         raise CancelledError
 
 
-def as_finished(
+def as_finished[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item]
-) -> Generator[tuple[int, Result], None, None]:
+) -> Generator[tuple[int, Result]]:
     """Yield each item's position and result as it finishes. The first error stops the rest."""
     threads = min(cores(), len(items))
     share = cores() // max(threads, 1)
@@ -82,13 +79,13 @@ def as_finished(
         events[-1].set()
 
 
-def parallel_map(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def parallel_map[Item, Result](work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """The results of ``work`` on all cores, in the order of ``items``."""
     results = dict(as_finished(work, items))
     return [results[position] for position in range(len(items))]
 
 
-def _wait_for(finished: "queue.SimpleQueue[Item]") -> Item:
+def _wait_for[Item](finished: queue.SimpleQueue[Item]) -> Item:
     # A wait with no end misses a signal that the system gave to another thread, and every one on Windows.
     while True:
         try:

@@ -15,7 +15,7 @@ State = Mapping[str, Any]
 _LARGEST_NUMBER = 1e50
 
 
-def require(sound: bool, part: str) -> None:
+def require(sound: bool | np.bool_, part: str) -> None:
     if not sound:
         raise InputError(f"the model's part {part!r} is missing or damaged")
 

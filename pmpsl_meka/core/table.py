@@ -52,7 +52,8 @@ class Table(NamedTuple):
         lines = [[title(key) for key in self.header], *self.cells()]
         first, *widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         return "\n".join(
-            "  ".join([name.ljust(first), *map(str.rjust, rest, widths)]) for name, *rest in lines
+            "  ".join([name.ljust(first), *map(str.rjust, rest, widths, strict=True)])
+            for name, *rest in lines
         )
 
     def _repr_html_(self) -> str:

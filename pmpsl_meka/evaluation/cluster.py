@@ -25,7 +25,7 @@ def dask_executor(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise ServiceError(f"no Dask scheduler answers at {address}: {error}") from error
 
-    def execute(work: Work, batches: Sequence[int]) -> Generator[tuple[int, list[Floats]], None, None]:
+    def execute(work: Work, batches: Sequence[int]) -> Generator[tuple[int, list[Floats]]]:
         # As a task's result, the data can be made again if its worker dies; scattered data could not.
         shared = client.compute(delayed(_same)(work))
         futures = client.map(_run_batch, batches, work=shared, pure=False)

@@ -48,7 +48,7 @@ def _content(path: Path) -> Content | None:
                 return "a model" if "header.npy" in archive.namelist() else "data"
         with open_bytes(path) as stream:
             start = stream.read(1000).lstrip().lower()
-    except (InputError, OSError, zipfile.BadZipFile):
+    except InputError, OSError, zipfile.BadZipFile:
         return None
     if start.startswith(_JAVA_OBJECTS):
         return "a model"

@@ -14,7 +14,7 @@ from .journal import Journal
 #: Gives an array for each fold of the batch with this number. A cluster gets it once, with all its data.
 Work = Callable[[int], list[Floats]]
 #: Runs the numbered batches somewhere, yielding each one's position and result as it finishes.
-Executor = Callable[[Work, Sequence[int]], Generator[tuple[int, list[Floats]], None, None]]
+Executor = Callable[[Work, Sequence[int]], Generator[tuple[int, list[Floats]]]]
 
 
 class Job(NamedTuple):
@@ -48,7 +48,7 @@ class Runner:
         (results,) = self.run_together([job])
         return results
 
-    def run_together(self, jobs: Sequence[Job]) -> Generator[list[Floats], None, None]:
+    def run_together(self, jobs: Sequence[Job]) -> Generator[list[Floats]]:
         """Each job's results in turn, while the folds of later jobs take the cores that it leaves idle.
 
         A journal's folds are not run again, and others join it as they finish.

@@ -29,7 +29,7 @@ def parse_threshold(given: str | float | Iterable[float]) -> Threshold:
         if text.startswith("[") and text.endswith("]"):
             return tuple(map(_number, text[1:-1].split(",")))
         return _CUTS.get(_MEKAS_SHORT_NAMES.get(text, text.lower())) or _number(text)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             f"the threshold must be PCut1, PCutL, a number or a list such as [0.3,0.5], not {given!r}"
         ) from None

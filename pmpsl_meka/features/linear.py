@@ -128,7 +128,7 @@ class LinearEncoder(GOEncoder):
         self.term_weights_: TermWeights | FirstWeights = weights
         self.models_ = [_mean([each.model for each in fifths]) for fifths in by_case]
         self.calibration_ = np.array(parallel_map(best_sharpness, by_case))
-        self.right_ = np.array(list(map(shares_right, by_case, self.calibration_)))
+        self.right_ = np.array(list(map(shares_right, by_case, self.calibration_, strict=True)))
         return list(parts)
 
     def _support(self, stated: csr_array) -> Floats:

@@ -270,7 +270,7 @@ def _rows(data: Dataset, columns: list[Column]) -> Iterator[Any]:
             pairs = zip(cells.indices[stored].tolist(), cells.data[stored].tolist(), strict=True)
             yield {at: _cell(value, categories[at]) for at, value in pairs}
         else:
-            yield list(map(_cell, cells[row].tolist(), categories))
+            yield list(map(_cell, cells[row].tolist(), categories, strict=True))
 
 
 def _cell(value: float, categories: tuple[str, ...] | None) -> object:

@@ -160,7 +160,7 @@ class Collector:
     def _merged(self) -> dict[str, Entry]:
         """The entries by accession, with a protein's isoforms, chains and other spellings in one."""
         accessions = _accessions(self._entries)
-        if all(map(str.__eq__, accessions, accessions.values())):
+        if all(map(str.__eq__, accessions, accessions.values(), strict=True)):
             return self._entries
         families = defaultdict(list)
         for given, entry in self._entries.items():

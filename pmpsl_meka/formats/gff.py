@@ -150,7 +150,7 @@ def _translate(coding: _Coding, contig: str) -> str:
         table = CodonTable.ambiguous_dna_by_id[int(coding.table)]
         with warnings.catch_warnings(action="ignore"):
             protein = translate(dna, table).removesuffix("*")
-    except (CodonTable.TranslationError, KeyError, ValueError):
+    except CodonTable.TranslationError, KeyError, ValueError:
         return ""
     if not phase and dna[:3] in ("GTG", "TTG") and dna[:3] in table.start_codons:
         protein = "M" + protein[1:]

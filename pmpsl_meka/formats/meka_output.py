@@ -55,7 +55,7 @@ def read_meka_output(path: PathArg) -> list[Result]:
             path, None, "holds no result of Meka's: the command failed, or its output is cut off"
         )
     runs = [run for logs in methods for run in _runs(logs)]
-    return list(map(_result, _names(path, [logs[0] for logs in runs]), runs))
+    return list(map(_result, _names(path, [logs[0] for logs in runs]), runs, strict=True))
 
 
 def _grouped(logs: Iterable[Log], key: Callable[[Log], Hashable]) -> list[list[Log]]:
@@ -117,7 +117,7 @@ def _result(name: str, logs: list[Log]) -> Result:
         raise InputError.at(logs[0].path, None, "holds folds with different numbers of labels")
     result = parts[0] if len(parts) == 1 else _pooled(parts, logs[0].has_votes())
     result = replace(result, dataset=logs[0].text("Dataset"), method=_method(logs[0]))
-    return result.without_metrics(PLACEHOLDERS) if all(map(_unlabelled, logs, parts)) else result
+    return result.without_metrics(PLACEHOLDERS) if all(map(_unlabelled, logs, parts, strict=True)) else result
 
 
 def _unlabelled(log: Log, part: Result) -> bool:
@@ -160,11 +160,11 @@ def near(a: Figure, b: Figure) -> bool:
 
 def agree(a: Metrics, b: Metrics) -> bool:
     """Whether the metrics that both sides have are the same at Meka's three decimals."""
-    return all(map(near, a.to_dict().values(), b.to_dict().values()))
+    return all(map(near, a.to_dict().values(), b.to_dict().values(), strict=False))
 
 
 def _labels_agree(exact: Metrics, printed: Metrics) -> bool:
-    return all(map(near, exact.meka.label_accuracy or (), printed.meka.label_accuracy or ()))
+    return all(map(near, exact.meka.label_accuracy or (), printed.meka.label_accuracy or (), strict=False))
 
 
 def _pooled(parts: list[Result], exact_scores: bool) -> Result:

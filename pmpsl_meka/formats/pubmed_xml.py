@@ -71,7 +71,7 @@ class _Reader:
             raise self.fault(cause) from None
         except InputError:
             raise
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise self.fault("declares an encoding that cannot be read: save it as UTF-8") from None
         self.check_sizes(len(block))
         finished, self.finished = self.finished, []

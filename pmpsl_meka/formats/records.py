@@ -4,12 +4,9 @@ import io
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 from ..core.errors import InputError
 from .files import PathArg
-
-Record = TypeVar("Record")
 
 _CUT_OFF = "the entry that starts here has no closing //: it is cut off"
 
@@ -45,7 +42,7 @@ class _Lines(io.TextIOBase):
         return ""
 
 
-def read_records(
+def read_records[Record](
     path: PathArg,
     lines: Iterable[tuple[int, str]],
     parse: Callable[[io.TextIOBase], Iterator[Record]],

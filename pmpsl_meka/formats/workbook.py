@@ -39,7 +39,7 @@ def read_sheets(path: PathArg, blocks: Iterable[bytes]) -> dict[str, Iterator[li
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             for name in book.sheet_names
         }
-    except (InputError, KeyboardInterrupt, SystemExit):
+    except InputError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # A panic of the parser's Rust code is no Exception.
         raise InputError.at(path, None, f"is not an Excel workbook, or is damaged: {error}") from error

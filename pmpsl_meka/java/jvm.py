@@ -8,15 +8,12 @@ import threading
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 from ..core.errors import MekaError, SetupError
 from ..core.parallel import parallel_map
 from .jars import classpath, weka_jars
 from .runtime import common_flags, jvm_library
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 _FLAGS = (
     "-Djava.awt.headless=true",
@@ -118,7 +115,7 @@ def java_class(name: str) -> Any:
     return jpype.JClass(name, loader=_loader)
 
 
-def calls_java(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def calls_java[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Give a function a running JVM, our errors in place of Java's, and a prompt answer to Ctrl-C."""
 
     @functools.wraps(function)

@@ -84,7 +84,7 @@ def base_words(base: str) -> list[str]:
 def _find(name: str) -> Any:
     try:
         return java_class(name)
-    except (TypeError, ValueError, java_class("java.lang.LinkageError"), java_class("java.lang.Exception")):
+    except TypeError, ValueError, java_class("java.lang.LinkageError"), java_class("java.lang.Exception"):
         return None
 
 

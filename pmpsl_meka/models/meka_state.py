@@ -52,6 +52,6 @@ def _values(state: State, rows: int, columns: tuple[Column, ...]) -> Any:
     try:
         table = csr_array((values, state["positions"], state["starts"]), (rows, len(columns)), dtype=float)
         table.check_format()
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         require(False, "positions")
     return table

@@ -219,9 +219,9 @@ def _t_tests(study: Study) -> Section:
     styles = ["", "words", "", "", "", ""]
     grid = Grid(
         "The mean gain in F over the folds, in points. Bold is p < 0.05, not corrected for the many tests.",
-        list(map(Cell, table.header, styles)),
+        list(map(Cell, table.header, styles, strict=False)),
         [
-            list(map(Cell, cells, ["lead" if test["significant"] else "", *styles[1:]]))
+            list(map(Cell, cells, ["lead" if test["significant"] else "", *styles[1:]], strict=False))
             for test, cells in zip(study.t_tests, table.cells(), strict=True)
         ],
         "t-tests",

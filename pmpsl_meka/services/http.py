@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 from .. import __version__
@@ -23,8 +23,6 @@ WAITS = (0.25, 0.5, 1.0, 2.0, 4.0)
 _BUSY_STATUSES = (429, 500, 502, 503, 504)
 _LONGEST_RETRY_AFTER = 300
 
-_Result = TypeVar("_Result")
-
 
 class PassingError(ServiceError):
     """A failure that asking again may cure, after at least ``wait`` seconds."""
@@ -43,7 +41,7 @@ class Reply(NamedTuple):
     next_page: str
 
 
-def retried(attempt: Callable[[], _Result]) -> _Result:
+def retried[Result](attempt: Callable[[], Result]) -> Result:
     """Call ``attempt`` until it raises no :class:`PassingError`.
 
     An attempt both asks and checks the answer, since services also fail after they have sent status 200.

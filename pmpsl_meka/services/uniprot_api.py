@@ -105,7 +105,7 @@ class Service:
                 names = [entry["primaryAccession"]]
             if all(map(is_uniprot, names)):
                 return [split_accession(name)[0] for name in names]
-        except (ValueError, LookupError, AttributeError, TypeError):
+        except ValueError, LookupError, AttributeError, TypeError:
             pass
         raise http.PassingError(f"UniProt's answer for {accession} is not an entry: try again later")
 
@@ -162,7 +162,7 @@ class Service:
         if reply.status == 400:
             try:
                 reason = "; ".join(json.loads(reply.body)["messages"])
-            except (ValueError, LookupError, TypeError):
+            except ValueError, LookupError, TypeError:
                 reason = "no reason given"
             raise ServiceError(f"UniProt refused the request: {reason[:500]}")
         if _STREAM_ERROR in reply.body:

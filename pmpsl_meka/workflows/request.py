@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, ParamSpec, TypeVar, cast, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, cast, get_args, get_origin
 
 import pmpsl_meka
 
@@ -19,11 +19,6 @@ if TYPE_CHECKING:
     from ..evaluation.experiment import Experiment
     from ..evaluation.study import Conduct
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-Group = TypeVar("Group")
-SomeConduct = TypeVar("SomeConduct", bound="Conduct")
-
 
 def members(annotation: object) -> tuple[object, ...]:
     """The types that an option takes."""
@@ -35,7 +30,7 @@ def choices(annotation: object) -> list[str]:
     return [name for kind in members(annotation) if get_origin(kind) is Literal for name in get_args(kind)]
 
 
-def command(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def command[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Describe the options in the docstring, check choices, let inputs be pipes, and keep to ``jobs``."""
     signature = inspect.signature(function)
     described = {
@@ -82,7 +77,7 @@ class Request:
         self.function, self.values = function, dict(values)
         self.listener: Listener = self.values.get("listener") or Listener()
 
-    def group(self, kind: Callable[..., Group], **parts: object) -> Group:
+    def group[Group](self, kind: Callable[..., Group], **parts: object) -> Group:
         """The options that this dataclass has fields for."""
         names = (part.name for part in fields(kind))  # type: ignore[arg-type]
         return kind(**{name: self.values[name] for name in names if name in self.values} | parts)
@@ -111,7 +106,9 @@ class Request:
                 words += named if item is True else [*named, _word(item, option)]
         return as_shell_line(words)
 
-    def conduct(self, kind: Callable[..., SomeConduct], measure: str | None = None) -> SomeConduct:
+    def conduct[SomeConduct: "Conduct"](
+        self, kind: Callable[..., SomeConduct], measure: str | None = None
+    ) -> SomeConduct:
         return kind(self.group(o.Running), self.line(), self._export_line, _write_report, measure)
 
     def _export_line(self, experiment: "Experiment", folder: Path) -> str:

@@ -61,7 +61,9 @@ def search(
         if not len(candidates):
             return []
         least = _least_score(len(sequence) * size, *_MATCH_ODDS)
-        found = map(Match, candidates[:, 0].tolist(), *align(sequence, text, candidates).T.tolist())
+        found = map(
+            Match, candidates[:, 0].tolist(), *align(sequence, text, candidates).T.tolist(), strict=True
+        )
         return [
             m for m in found if m.score >= least and m.identity >= min_identity and m.coverage >= min_coverage
         ]

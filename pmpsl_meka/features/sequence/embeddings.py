@@ -60,7 +60,7 @@ def mean_states(sequences: Sequence[str], release: Release, listener: Listener) 
     return np.hsplit(embed(sequences, release, listener), _POOLS)[0].astype(float)
 
 
-def _embedded(model: ESM2, windows: list[str]) -> Generator[tuple[int, Halves], None, None]:
+def _embedded(model: ESM2, windows: list[str]) -> Generator[tuple[int, Halves]]:
     running: set[threading.Thread] = set()
 
     def work(text: str) -> Halves:
