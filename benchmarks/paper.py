@@ -22,7 +22,7 @@ def is_as_published(run):
 
 def main(names):
     print_header(
-        "Set", "Runs", "With the published metrics", "k compared by row", "Of those, all rows equal", "Best k",
+        "Set", "Runs", "With the published metrics", "k compared by row", "Of those, equal", "Best k",
         "Minutes", "Processor minutes", "MB",
     )  # fmt: skip
     for name in names:
@@ -34,7 +34,7 @@ def main(names):
         compared = [run for run in runs if run.get("identical_rows") is not None]
         print_row(
             name, len(runs), sum(map(is_as_published, runs)), ", ".join(str(run["k"]) for run in compared),
-            sum(run["identical_rows"] == run["rows"] for run in compared), study["best_k"],
+            sum(run["identical_rows"] == run["rows"] for run in compared), study["best_k"][name],
             usage.seconds / 60, usage.processor_seconds / 60, round(usage.megabytes),
         )  # fmt: skip
         for run in runs:
