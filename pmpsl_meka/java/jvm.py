@@ -26,11 +26,13 @@ _FLAGS = (
 )
 # Meka makes much short-lived garbage, and by default the heap swells to gigabytes before it is collected.
 # It must be G1: the other collectors leave finished forests in the heap until that is at its largest.
-# Its first size is fixed too, since by default that is a share of the machine's memory.
+# Its first size is fixed, and it grows with the live objects: by default both go by the machine's memory.
 # A heap that the user has capped cannot swell, and may be too small for these.
 _FRUGAL_FLAGS = (
     "-XX:+UseG1GC",
-    "-XX:GCTimeRatio=2",
+    "-XX:+UnlockExperimentalVMOptions",
+    "-XX:G1ExpandByPercentOfAvailable=0",
+    "-XX:MinHeapFreeRatio=60",
     "-XX:MaxNewSize=300m",
     "-XX:-G1UseAdaptiveIHOP",
     "-Xms384m",
