@@ -2,9 +2,8 @@
 
     python benchmarks/fast_fit.py [gneg human animal euk yeast growth sparse locations]
 
-All three run warm in this process, with all cores on offer. Meka fits on one core, as its command does, and
-runs its folds side by side. To save minutes, Meka and scikit-learn run only one fold for each core, and that
-time is scaled to ten folds.
+All three run warm in this process, on all cores: Meka through the bridge. To save minutes, Meka and
+scikit-learn run only one fold for each core, and that time is scaled to ten folds.
 """
 
 import sys
@@ -29,6 +28,8 @@ from pmpsl_meka.paper.benchmarks import BENCHMARKS
 
 #: Each file's number of labels.
 SPARSE_SETS = {
+    "go/mulan/VirusGO-train": 6,
+    "go/mulan/GpositiveGO-train": 4,
     "go/mulan/GnegativeGO-train": 8,
     "go/mulan/PlantGO-train": 12,
     "go/mulan/HumanGO-train": 14,
@@ -66,13 +67,27 @@ def load(name):
     return data.features.values, data.labels, k
 
 
-def time_folds(model, X, Y, count):
-    """The time of ten folds, from running ``count`` of them."""
+def fold_votes(model, X, Y, count):
+    """The votes in the first ``count`` of ten folds."""
+    rows = np.arange(len(Y))
 
     def run(test):
-        return clone(model).fit(np.delete(X, test, 0), np.delete(Y, test, 0)).decision_function(X[test])
+        train = np.delete(rows, test)
+        return clone(model).fit(X[train], Y[train]).decision_function(X[test])
 
-    return time_call(partial(parallel_map, run, np.array_split(np.arange(len(X)), 10)[:count])) * 10 / count
+    return parallel_map(run, np.array_split(rows, 10)[:count])
+
+
+def time_folds(model, X, Y, count):
+    """The time of ten folds, from running ``count`` of them."""
+    return time_call(partial(fold_votes, model, X, Y, count)) * 10 / count
+
+
+def time_and_peak(call):
+    tracemalloc.start()
+    figures = time_call(call), tracemalloc.get_traced_memory()[1] / 2**20
+    tracemalloc.stop()
+    return figures
 
 
 def compare(names):
@@ -101,48 +116,37 @@ def growth():
         for copies in (1, 10):
             rows = np.tile(X, (copies, 1))
             rows = np.round(rows + rng.normal(0, 0.02, rows.shape), decimals)
-            fit = partial(model.fit, rows, np.tile(Y, (copies, 1)))
-            tracemalloc.start()
-            seconds, megabytes = time_call(fit), tracemalloc.get_traced_memory()[1] / 2**20
-            tracemalloc.stop()
+            seconds, megabytes = time_and_peak(partial(model.fit, rows, np.tile(Y, (copies, 1))))
             figures.append(np.array([seconds, megabytes, len(rows) * np.log(len(rows))]))
             print_row(kind, f"{len(rows):,}", seconds, megabytes, *figures[-1] / figures[0])
 
 
-def processor_time(call):
-    start = time.process_time()
-    call()
-    return time.process_time() - start
-
-
 def sparse():
-    """The first of ten folds, in processor time. To spare Meka's time, there are 2 subsets of 10 trees."""
+    """Ten whole folds on both sides. To spare Meka hours, the ensemble is one forest of 10 trees."""
     print_header("Set", "Rows", "Features", "Fast (s)", "Meka (s)", "Times Meka")
     for name, labels in SPARSE_SETS.items():
         data = read_arff(DATA / f"{name}.arff.gz", -labels)
-        train, test = data[len(data) // 10 :], data[: len(data) // 10]
-        models, votes = [kind(k=min(labels, 8), m=2, trees=10) for kind in (FastRAkEL, MekaRAkEL)], []
-
-        def fold(model, train=train, test=test, votes=votes):
-            votes.append(model.fit(train.features, train.labels).decision_function(test.features))
-
-        for model in models:
-            fold(clone(model).set_params(m=1, trees=1))
-        ours, meka = (processor_time(partial(fold, model)) for model in models)
-        np.testing.assert_array_equal(votes[-2], votes[-1])
-        print_row(Path(name).name, *train.features.shape, ours, meka, meka / ours)
+        seconds, votes = [], []
+        for kind in (FastRAkEL, MekaRAkEL):
+            model = kind(k=min(labels, 8), m=1, trees=10)
+            clone(model).set_params(trees=1).fit(data.features, data.labels).predict(data.features[:1])
+            start = time.perf_counter()
+            votes.append(np.concatenate(fold_votes(model, data.features, data.labels, 10)))
+            seconds.append(time.perf_counter() - start)
+        np.testing.assert_array_equal(*votes)
+        print_row(Path(name).name, *data.features.shape, *seconds, seconds[1] / seconds[0])
 
 
 def locations():
-    """10,000 rows with a coarse feature for each location, as the encodings give, in processor time."""
-    print_header("Locations", "Subsets", "Fit (s)", "For each subset (s)", "Predicting all rows (s)")
+    """10,000 rows with a coarse feature for each location, which hints at it."""
+    print_header("Locations", "Subsets", "Fit (s)", "For each subset (s)", "Peak (MB)", "Predicting all (s)")
     rng = np.random.default_rng(0)
     FastRAkEL(trees=1).fit(np.eye(9), np.eye(9)).predict(np.eye(9))
-    for count in (20, 200):
+    for count in (20, 60, 200):
         Y = np.eye(count, dtype=bool)[rng.integers(count, size=10_000)]
         X, model = np.round(0.5 * Y + rng.exponential(0.05, Y.shape), 2), FastRAkEL()
-        fit, predict = processor_time(partial(model.fit, X, Y)), processor_time(partial(model.predict, X))
-        print_row(count, len(model.subsets(count)), fit, fit / len(model.subsets(count)), predict)
+        (fit, megabytes), subsets = time_and_peak(partial(model.fit, X, Y)), len(model.subsets(count))
+        print_row(count, subsets, fit, fit / subsets, round(megabytes), time_call(partial(model.predict, X)))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ Needs ``diamond``. Name parts to run only those: small, large, groups.
 import csv
 import gzip
 import random
-import resource
 import sys
 import tempfile
 import time
@@ -80,9 +79,8 @@ def _compare(queries: Records, reference: Records) -> None:
 
 def _run(command: Sequence[object]) -> tuple[float, set[str]]:
     """A process's processor time, and the words that it printed."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    output = time_process(command).output
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, set(output.split())
+    usage = time_process(command)
+    return usage.processor_seconds, set(usage.output.split())
 
 
 if __name__ == "__main__":

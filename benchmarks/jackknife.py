@@ -20,7 +20,7 @@ from pmpsl_meka.java.runtime import java_command
 from pmpsl_meka.paper.benchmarks import BENCHMARKS
 
 # Folds of Meka's command, and of the bridge.
-SAMPLES = {"gneg": (20, 120), "human": (4, 20), "animal": (3, 16), "euk": (3, 12)}
+SAMPLES = {"gneg": (20, 40), "human": (4, 8), "animal": (3, 6), "euk": (3, 4)}
 
 
 def command_seconds_per_fold(paper_set, folds):
@@ -41,7 +41,8 @@ def command_seconds_per_fold(paper_set, folds):
         java_command(words), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as meka:
         for line in meka.stdout:
-            starts += [time.perf_counter()] * line.startswith(":- Fold")
+            if line.startswith(":- Fold"):
+                starts.append(time.perf_counter())
             if len(starts) == folds + 2:
                 meka.kill()
                 break
