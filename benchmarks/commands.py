@@ -7,8 +7,8 @@ large one is ten times that benchmark: 31,060 proteins, each keeping four in fiv
 DATA.arff is the same proteins, encoded. Sequences, the paper's rows and `text`'s proteins grow tenfold too.
 
 To be quick, the large runs have 2 folds and forests of 5 trees, on both sides, and Meka's forests always
-have 2 folds. `java` is given the features ready made, and its time for one of the paper's rows is multiplied
-by their number. "Plain" is plain.py. `fetch` waits on its servers, `gui` on its user and `--using sequence`
+have 2 folds. The time that `java` takes for one of the paper's rows is multiplied by their number.
+"Plain" is plain.py. `fetch` waits on its servers, `gui` on its user and `--using sequence`
 on the language model, so they are not timed; sequence_speed.py and text.py have the rivals in those fields.
 """
 
@@ -94,7 +94,7 @@ def java(*commands, times=1):
 
 
 def plain(*words):
-    return "Plain", lambda: time_process([*PLAIN, *words]).seconds
+    return "Plain", cache(lambda: time_process([*PLAIN, *words]).seconds)
 
 
 def meka_line(words, *flags):
@@ -121,12 +121,15 @@ def commands(size):
     )
     chains, proteins = java(meka_line(CHAINS, "-t", arff, "-x", cv)), {"go": go, "trees": trees}
 
-    def same(job):
-        return plain(job, data, go, f"{size}-{job}", cv, trees)
+    def same(job, folds=cv):
+        return plain(job, data, go, f"{size}-{job}", folds, trees)
+
+    training = same("train")
 
     heads = "Process, s", "MB", "Python, s", "Rival", "Its process, s", "Times faster"
     print_header(f"Command, {count:,} proteins, {cv} folds, {trees} trees", *heads)
-    row("`evaluate --cv 2`", "evaluate", data, **proteins, cv=2, rival=java(*folds))
+    row("`evaluate --cv 2`", "evaluate", data, **proteins, cv=2, rival=same("evaluate", 2))
+    row("`evaluate DATA.arff --cv 2`", "evaluate", arff, trees=trees, cv=2, rival=java(*folds))
     row(
         "`evaluate --engine fast --verify 0`",
         "evaluate",
@@ -139,8 +142,9 @@ def commands(size):
     row("`evaluate DATA.arff --meka CC`", "evaluate", arff, meka=" ".join(CHAINS), cv=cv, rival=chains)
     row("`meka CC`", "meka", CHAINS[0], "-t", arff, "-x", cv, *CHAINS[1:], rival=chains)
     row("`export`", "export", data, **proteins, cv=cv, rival=same("export"))
-    row("`train`", "train", data, **proteins, rival=java(saving))
-    row("`train --engine fast --verify 0`", "train", data, **proteins, **fast, rival=same("train"))
+    row("`train`", "train", data, **proteins, rival=training)
+    row("`train DATA.arff`", "train", arff, trees=trees, rival=java(saving))
+    row("`train --engine fast --verify 0`", "train", data, **proteins, **fast, rival=training)
     row("`predict`", "predict", model, go, rival=plain("predict", f"{size}-train", go, next(fresh)))
     row("`predict --report`", "predict", model, go, report=f"{size}.html")
     row("`predict animal`, GO terms", "predict", "animal", go)
@@ -174,7 +178,7 @@ def steps():
         GO / "benchmarks/eukaryotic_locations.tsv", GO / "annotations/eukaryotic_go_2014.tsv"
     )
     euk = BENCHMARKS["euk"]
-    table, regression = euk.load(), OneVsRestClassifier(LogisticRegression(solver="liblinear"))
+    table, regression = euk.load(), OneVsRestClassifier(LogisticRegression())
 
     def plain_kernel():
         weights = rbf_kernel(table.features.values, gamma=1 / (2 * euk.theta**2))

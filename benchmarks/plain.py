@@ -34,7 +34,7 @@ def read(data, go):
 
 
 def encode(X, Y):
-    regression = OneVsRestClassifier(LogisticRegression(solver="liblinear"))
+    regression = OneVsRestClassifier(LogisticRegression())
     features = cross_val_predict(regression, X, Y, method="predict_proba")
     return regression.fit(X, Y), features
 
