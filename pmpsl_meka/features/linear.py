@@ -85,11 +85,12 @@ class LinearEncoder(GOEncoder):
     @lru_cache(maxsize=2)  # noqa: B019 (a call needs the same rows' features, chances and certainty)
     def _judged_by(self, weights: TermWeights | FirstWeights, table: TermTable) -> list[_Part]:
         stated = weights.vocabulary.read(table)
-        return [
-            (start + rows, case, model, sums)
-            for start in range(0, max(len(table), 1), _BLOCK)
-            for rows, case, model, sums in self._parts(weights.inputs(stated[start : start + _BLOCK]))
-        ]
+
+        def block(start: int) -> list[_Part]:
+            parts = self._parts(weights.inputs(stated[start : start + _BLOCK]))
+            return [(start + rows, case, model, sums) for rows, case, model, sums in parts]
+
+        return [part for parts in parallel_map(block, range(0, max(len(table), 1), _BLOCK)) for part in parts]
 
     def _parts(self, inputs: Inputs) -> list[_Part]:
         return [
