@@ -71,6 +71,8 @@ def run() -> NoReturn:
     # The runner already keeps every core busy, and threads within BLAS would only fight it.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # imports and readers make many objects that live on, and few cycles
+    if sys.argv[1:2] == ["predict"]:
+        gc.disable()  # its cycles are the same few for any query
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     if _WITH_MODELS & set(sys.argv[1:2]) and not {"-h", "--help"} & set(sys.argv):
         _import_scikit_learn_lightly()
