@@ -30,6 +30,9 @@ _FLAGS = (
 # A heap that the user has capped cannot swell, and may be too small for these.
 _FRUGAL_FLAGS = (
     "-XX:+UseG1GC",
+    "-XX:+UseCompressedOops",  # this keeps the heap under 32 GB, past which every object is larger
+    "-XX:G1HeapRegionSize=8m",
+    "-XX:GCTimeRatio=2",
     "-XX:+UnlockExperimentalVMOptions",
     "-XX:G1ExpandByPercentOfAvailable=0",
     "-XX:MinHeapFreeRatio=60",

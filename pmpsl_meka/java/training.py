@@ -4,11 +4,14 @@ import math
 from typing import Any
 
 from ..core.errors import InputError
+from ..core.memory import without_collection
 from ..core.parallel import cores, parallel_map
 from .jvm import java_class
 from .words import layers
 
 
+# JPype answers each of Java's collections with a full one of Python's, which takes long among many proteins.
+@without_collection()
 def train(classifier: Any, instances: Any) -> None:
     _refuse_endless(classifier, instances.classIndex())
     if cores() > 1 and classifier.getClass().getName() == "meka.classifiers.multilabel.RAkEL":
