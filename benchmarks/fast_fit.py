@@ -41,8 +41,8 @@ SPARSE_SETS = {
 class ScikitRAkEL(RAkELBase):
     """The same distinct subsets, with scikit-learn's forests set as near to Weka's as they go."""
 
-    def fit(self, X, Y):
-        self.parts_ = []
+    def _fit(self, features, Y):
+        X, self.parts_ = features.values, []
         for subset, repeats in zip(
             *np.unique(self.subsets(Y.shape[1]), axis=0, return_counts=True), strict=True
         ):
@@ -53,10 +53,9 @@ class ScikitRAkEL(RAkELBase):
                 self.trees, criterion="entropy", max_features=features_per_node(X.shape[1]), n_jobs=cores()
             )
             self.parts_.append((forest.fit(X, classes), votes))
-        return self
 
-    def decision_function(self, X):
-        return sum(votes[forest.predict(X)] for forest, votes in self.parts_)
+    def _scores(self, features):
+        return sum(votes[forest.predict(features.values)] for forest, votes in self.parts_)
 
 
 def load(name):
